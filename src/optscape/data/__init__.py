@@ -1,0 +1,1 @@
+"""Where data come from: readers, teacher labels and the mushroom records."""

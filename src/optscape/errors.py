@@ -1,0 +1,52 @@
+"""What optscape raises or warns about, and the guards that raise it."""
+
+import math
+import numbers
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """A mistake in a user's function, data or settings. The message names the cause."""
+
+
+class OptscapeWarning(UserWarning):
+    """The base of optscape's warnings."""
+
+
+class DivergenceWarning(OptscapeWarning):
+    """A run blew up."""
+
+
+class PrecisionWarning(OptscapeWarning):
+    """Part of a computation has less than double precision."""
+
+
+def require_positive(**values: float) -> None:
+    for name, value in values.items():
+        if not 0 < value < math.inf:
+            raise InputError(f"{name} must be positive and finite, not {value}")
+
+
+def require_non_negative(**values: float) -> None:
+    for name, value in values.items():
+        if not 0 <= value < math.inf:
+            raise InputError(f"{name} must be finite and at least 0, not {value}")
+
+
+def require_count(least: int = 1, /, **values: int) -> None:
+    for name, value in values.items():
+        if not isinstance(value, numbers.Integral) or value < least:
+            raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}")
+
+
+def require_choice(name: str, value: str, choices: Iterable[str]) -> None:
+    known = list(choices)
+    if value not in known:
+        raise InputError(f"{name} must be one of {', '.join(known)}, not {value!r}{nearest(value, known)}")
+
+
+def nearest(word: str, valid: Iterable[str]) -> str:
+    """The end of a message that suggests the valid word closest to a wrong one."""
+    matches = get_close_matches(str(word), list(valid), n=1, cutoff=0)
+    return f"; the nearest valid one is {matches[0]!r}" if matches else ""

@@ -1,0 +1,23 @@
+"""Probe one trained student along its gradient."""
+
+import numpy as np
+
+from optscape.arrays import Result
+from optscape.experiments.students import student_problem
+from optscape.geometry.line_probe import difference_estimates, probe_line
+from optscape.objectives.flat import Layout
+from optscape.settings.students import Probe, Training
+
+
+def probe(settings: Probe, training: Training, teacher: Result, student: Result) -> Result:
+    """φ, φ″ and the aiming estimate. A student that has diverged gets an empty table."""
+    summary = student["summary"]
+    seed = int(summary.seed.item())
+    if summary.diverged_at.notna().item():
+        line = difference_estimates(np.arange(2.0), np.zeros(2)).assign(gradient_norm=np.nan)
+    else:
+        regression, start = student_problem(training, teacher, seed)
+        weights = Layout.of(start).unflatten(student["checkpoints"][-1])
+        line = probe_line(regression.objective, weights, settings.reach, settings.spacing)
+    line.insert(0, "seed", seed)
+    return {"line": line, "summary": summary}

@@ -1,0 +1,40 @@
+"""Train one student on the teacher's labels."""
+
+import numpy as np
+import pandas as pd
+
+from optscape.arrays import Result, Tree
+from optscape.methods.momentum import Method, Nesterov
+from optscape.methods.optimisers import Optimiser
+from optscape.methods.path import Path
+from optscape.methods.runner import run
+from optscape.objectives.flat import flatten
+from optscape.objectives.networks import MLP, Regression
+from optscape.settings.students import Training
+
+CHECKPOINTS = 10
+
+
+def student_problem(settings: Training, teacher: Result, seed: int) -> tuple[Regression, Tree]:
+    """A student's loss and its first weights."""
+    network = MLP([teacher["inputs"].shape[1], *[settings.width] * (settings.layers - 1), 1])
+    regression = Regression(network, teacher["inputs"], teacher["targets"], settings.loss_factor)
+    return regression, network.init(seed, settings.initialisation)
+
+
+def train(settings: Training, seed: int, teacher: Result) -> Result:
+    regression, start = student_problem(settings, teacher, seed)
+    path = fit(regression, Nesterov.from_momentum(settings.step_size, settings.momentum), start, settings.epochs)
+    summary = {"seed": seed, "final_loss": path.values[-1], "diverged_at": path.diverged_at or np.nan}
+    return {
+        "summary": pd.DataFrame([summary]),
+        "curve": pd.DataFrame({"seed": seed, "epoch": path.steps, "loss": path.values}),
+        "checkpoint_epochs": np.array(list(path.kept)),
+        "checkpoints": np.array([flatten(weights) for weights in path.kept.values()]),
+    }
+
+
+def fit(regression: Regression, method: Method | Optimiser, start: Tree, epochs: int) -> Path:
+    """Full-batch training as PyTorch reports it, at x′, with weights kept at evenly spread log epochs."""
+    checkpoints = {0, epochs, *np.geomspace(min(10, epochs), epochs, CHECKPOINTS).round().astype(int).tolist()}
+    return run(regression.objective, method, start, epochs, at_lookahead=True, keep=checkpoints)

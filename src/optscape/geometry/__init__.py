@@ -1,0 +1,1 @@
+"""Estimators of a landscape's shape."""

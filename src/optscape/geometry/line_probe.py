@@ -1,0 +1,37 @@
+"""The loss along its own gradient, with the difference quotients of the Nesterov paper's Figure 3."""
+
+import numpy as np
+import pandas as pd
+
+from optscape.arrays import Floats, Tree
+from optscape.errors import InputError
+from optscape.objectives.flat import flat_function, value_and_gradient_at
+from optscape.objectives.objective import Objective
+
+
+def difference_estimates(t: Floats, loss: Floats) -> pd.DataFrame:
+    """φ″ and the aiming estimate 2(φ′t − φ + inf φ)/t² at the inner points of an even grid. At t = 0 that is NaN."""
+    spacing, inner, values = t[1] - t[0], t[1:-1], loss[1:-1]
+    slope = (loss[2:] - loss[:-2]) / (2 * spacing)
+    squares = np.where(np.abs(inner) < spacing / 2, np.nan, inner**2)
+    return pd.DataFrame(
+        {
+            "t": inner,
+            "loss": values,
+            "second_derivative": (loss[2:] - 2 * values + loss[:-2]) / spacing**2,
+            "aiming": 2 * (slope * inner - values + loss.min()) / squares,
+        }
+    )
+
+
+def probe_line(objective: Objective, point: Tree, reach: float = 1.0, spacing: float = 0.01) -> pd.DataFrame:
+    """φ(t) = f(w + t∇f/‖∇f‖) for |t| ≤ reach, with `difference_estimates` and the norm of the gradient at w."""
+    function, centre, _ = flat_function(objective, point)
+    gradient = np.asarray(value_and_gradient_at(function, centre)[1])
+    norm = np.linalg.norm(gradient)
+    if not 0 < norm < np.inf:
+        raise InputError(f"the gradient at these weights has norm {norm}, so it gives no direction to probe")
+    count = round(reach / spacing) + 1
+    t = np.arange(-count, count + 1) * spacing
+    loss = np.array([value_and_gradient_at(function, centre + offset * gradient / norm)[0] for offset in t])
+    return difference_estimates(t, loss).assign(gradient_norm=norm)

@@ -1,0 +1,1 @@
+"""Update rules, schedules, noise, and the loops that run them."""

@@ -1,0 +1,120 @@
+"""Gradient descent, Nesterov's method and AGNES: one update rule, and three choices of its coefficients."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import jax
+
+from optscape.arrays import Array, Tree
+from optscape.errors import InputError, require_non_negative, require_positive
+from optscape.methods.schedules import StepSize, step_size_at
+
+
+class Coefficients(NamedTuple):
+    """η, α and ρ of the Nesterov paper's equation (10)."""
+
+    step_size: Array
+    alpha: Array
+    momentum: Array
+
+
+class State(NamedTuple):
+    """The iterate x, the point x′ where the next gradient is taken, and the method's memory (the velocity v)."""
+
+    point: Tree
+    lookahead: Tree
+    memory: Tree
+
+
+def advance(state: State, gradient: Tree, coefficients: Coefficients) -> State:
+    """x ← x′ − ηg,  v ← ρ(v − √α g),  x′ ← x + √α v."""
+    eta, alpha, rho = coefficients
+    point = jax.tree.map(lambda x, g: x - eta * g, state.lookahead, gradient)
+    velocity = jax.tree.map(lambda v, g: rho * (v - alpha**0.5 * g), state.memory, gradient)
+    return State(point, jax.tree.map(lambda x, v: x + alpha**0.5 * v, point, velocity), velocity)
+
+
+class Method(ABC):
+    """A choice of coefficients for `advance`. The step size is a number or a schedule."""
+
+    step_size: StepSize
+
+    def __post_init__(self) -> None:
+        if not callable(self.step_size):
+            require_positive(step_size=self.step_size)
+
+    def coefficients(self, step: Array = 0) -> Coefficients:
+        """η, α and ρ at a step number, or at an array of them."""
+        return self._coefficients(step_size_at(self.step_size, step))
+
+    @abstractmethod
+    def _coefficients(self, eta: Array) -> Coefficients: ...
+
+
+@dataclass(frozen=True)
+class GradientDescent(Method):
+    """x ← x − ηg. With noisy gradients this is SGD."""
+
+    step_size: StepSize
+
+    def _coefficients(self, eta: Array) -> Coefficients:
+        return Coefficients(eta, 0 * eta, 0 * eta)
+
+
+@dataclass(frozen=True)
+class Agnes(Method):
+    """Momentum that keeps its acceleration under multiplicative noise (Nesterov paper, eq. 10 and Theorem 15).
+
+    `mu` is the aiming constant and `sigma` the multiplicative noise. With ``sigma = 0`` this is Nesterov's method.
+
+    >>> round(Agnes(step_size=0.2, mu=0.01, sigma=2.0).coefficients().momentum, 6)
+    0.960784
+    """
+
+    step_size: StepSize
+    mu: float
+    sigma: float
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require_positive(mu=self.mu)
+        require_non_negative(sigma=self.sigma)
+        product = self.mu * float(step_size_at(self.step_size, 0)) * (1 + self.sigma**2)
+        if self.sigma > 0 and product > 1 + 1e-12:
+            raise InputError(f"AGNES needs mu·step_size·(1 + sigma²) ≤ 1, or α is negative; here it is {product:.4g}")
+
+    def _coefficients(self, eta: Array) -> Coefficients:
+        inflation = 1 + self.sigma**2
+        rate = (self.mu * eta / inflation) ** 0.5
+        slack = abs(1 - rate * inflation)  # Rounding can take it just below 0.
+        alpha = eta if self.sigma == 0 else eta * slack / (slack + self.sigma**2)
+        return Coefficients(eta, alpha, (1 - rate) / (1 + rate))
+
+
+class Nesterov(Agnes):
+    """Nesterov's method with ρ = (1 − √(μη))/(1 + √(μη)) (Nesterov paper, eq. 5)."""
+
+    def __init__(self, step_size: StepSize, mu: float) -> None:
+        super().__init__(step_size, mu, 0.0)
+
+    @staticmethod
+    def from_momentum(step_size: StepSize, momentum: float) -> "FixedMomentum":
+        """Take ρ directly. At a constant step size, x′ follows PyTorch's ``SGD(nesterov=True)``."""
+        return FixedMomentum(step_size, momentum)
+
+
+@dataclass(frozen=True)
+class FixedMomentum(Method):
+    """Nesterov's method with a given ρ."""
+
+    step_size: StepSize
+    momentum: float
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not 0 <= self.momentum < 1:
+            raise InputError(f"momentum must lie in [0, 1), not {self.momentum}")
+
+    def _coefficients(self, eta: Array) -> Coefficients:
+        return Coefficients(eta, eta, self.momentum + 0 * eta)

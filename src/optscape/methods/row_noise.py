@@ -1,0 +1,37 @@
+"""Per-sample SGD in the general runner, on the same samples as the sparse kernel."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from optscape.arrays import Array
+from optscape.methods.sampling import epoch_samples
+from optscape.objectives.objective import Function
+
+
+@dataclass(frozen=True)
+class RowNoise:
+    """Each step sees one row of a `finite_sum`. Run k visits the rows that seed + k visits in `sparse_sgd`."""
+
+    rows: int
+    sampling: str = "independent"
+
+    def tickets(self, seed: int, runs: int) -> Callable[[int], Array]:
+        streams = [epoch_samples(self.rows, seed + run, self.sampling) for run in range(runs)]
+        waiting = np.zeros((0, runs), np.int64)
+
+        def take(steps: int) -> Array:
+            nonlocal waiting
+            while len(waiting) < steps:
+                waiting = np.concatenate([waiting, np.stack([next(stream) for stream in streams], axis=1)])
+            taken, waiting = waiting[:steps], waiting[steps:]
+            return taken
+
+        return take
+
+    def draw(self, ticket: Array, size: int, runs: int) -> Array:
+        return ticket
+
+    def perturb(self, function: Function, draw: Array) -> Function:
+        return lambda weights: function(weights, draw)

@@ -1,0 +1,42 @@
+"""Step sizes that change. A schedule is any function from an array of step numbers n = 0, 1, … to step sizes."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from optscape.arrays import Array
+from optscape.errors import require_count, require_non_negative, require_positive
+
+Schedule = Callable[[Array], Array]
+StepSize = float | Schedule
+
+
+@dataclass(frozen=True)
+class PowerSchedule:
+    """η = scale / (t + shift)^exponent, where t = n // period counts blocks of `period` steps.
+
+    >>> PowerSchedule(0.1, exponent=1.0, period=100)(250)
+    0.03333333333333333
+    """
+
+    scale: float
+    exponent: float
+    shift: float = 1.0
+    period: int = 1
+
+    def __post_init__(self) -> None:
+        require_positive(scale=self.scale, shift=self.shift)
+        require_non_negative(exponent=self.exponent)
+        require_count(period=self.period)
+
+    def __call__(self, step: Array) -> Array:
+        return self.scale / (step // self.period + self.shift) ** self.exponent
+
+
+def curvature_grid(constant: float, scale: float, curvatures: list[float], period: int) -> dict[str, Schedule]:
+    """The step rules of the curvature paper's Figure 1 by name: a constant, and scale / t^(1/(2−h)) for each h."""
+    decaying = {f"h={h:g}": PowerSchedule(scale, 1 / (2 - h), period=period) for h in curvatures}
+    return {"constant": PowerSchedule(constant, 0.0, period=period), **decaying}
+
+
+def step_size_at(step_size: StepSize, step: Array) -> Array:
+    return step_size(step) if callable(step_size) else step_size

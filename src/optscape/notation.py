@@ -1,0 +1,9 @@
+"""Numbers as people read them, in figures, tables and the report."""
+
+
+def math_number(value: float, digits: int = 3) -> str:
+    """A number for use inside $…$, in matplotlib or LaTeX."""
+    mantissa, _, exponent = f"{value:.{digits}g}".partition("e")
+    if not exponent:
+        return mantissa.replace("inf", r"\infty")
+    return ("" if mantissa == "1" else mantissa + r"\times ") + f"10^{{{int(exponent)}}}"

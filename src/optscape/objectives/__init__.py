@@ -1,0 +1,1 @@
+"""What is minimised: the papers' examples, linear models, regularisers and networks."""

@@ -1,0 +1,57 @@
+"""Pytrees as flat vectors, which is how the estimators of geometry see them."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import jax
+import numpy as np
+from jax.tree_util import Partial
+
+from optscape.arrays import Array, Floats, Tree
+from optscape.objectives.objective import Function, Objective, as_objective, as_point
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The shapes of a pytree. Unlike JAX's ravel_pytree it compiles nothing, and equal layouts share compiled code."""
+
+    structure: Any
+    shapes: tuple[tuple[int, ...], ...]
+
+    @staticmethod
+    def of(tree: Tree) -> "Layout":
+        leaves, structure = jax.tree.flatten(tree)
+        return Layout(structure, tuple(np.shape(leaf) for leaf in leaves))
+
+    def unflatten(self, flat: Array) -> Tree:
+        ends = np.cumsum([0, *(int(np.prod(shape)) for shape in self.shapes)])
+        return self.structure.unflatten(flat[ends[i] : ends[i + 1]].reshape(shape) for i, shape in enumerate(self.shapes))
+
+    def __call__(self, function: Function, flat: Array) -> Array:
+        return function(self.unflatten(flat))
+
+
+def flatten(tree: Tree) -> Floats:
+    return np.concatenate([np.ravel(leaf) for leaf in jax.tree.leaves(tree)])
+
+
+def flat_function(objective: Objective | Function, point: Tree) -> tuple[Function, Floats, Layout]:
+    """The objective as a function of one vector (and as a pytree, for compiled code), the point, and its layout."""
+    point = as_point(point)
+    layout = Layout.of(point)
+    return Partial(layout, jax.device_put(as_objective(objective).traced(point))), flatten(point), layout
+
+
+@jax.jit
+def value_at(function: Function, point: Array) -> Array:
+    return function(point)
+
+
+@jax.jit
+def value_and_gradient_at(function: Function, point: Array) -> tuple[Array, Array]:
+    value, gradient = jax.value_and_grad(function)(point)
+    return value, gradient
+
+
+def hessian_product(function: Function, point: Array, vector: Array) -> Array:
+    return jax.jvp(jax.grad(function), (point,), (vector,))[1]

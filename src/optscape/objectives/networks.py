@@ -1,0 +1,88 @@
+"""Multilayer perceptrons, and the least-squares loss of any network."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+from jax.tree_util import Partial
+
+from optscape.arrays import Array, Floats, Tree
+from optscape.errors import InputError, require_choice, require_count
+from optscape.objectives.objective import Function, Objective
+
+ACTIVATIONS: dict[str, Function] = {
+    "tanh": jnp.tanh,
+    "sigmoid": jax.nn.sigmoid,
+    "softplus": jax.nn.softplus,
+    "gelu": jax.nn.gelu,
+    "silu": jax.nn.silu,
+    "relu": jax.nn.relu,
+}
+
+
+@dataclass(frozen=True)
+class MLP:
+    """A fully connected network. `sizes` runs from the inputs to the outputs; the last layer is linear.
+
+    Its parameters are a list of (weights, biases), with weights of shape (outputs, inputs).
+    """
+
+    sizes: Sequence[int]
+    activation: str = "tanh"
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "sizes", tuple(self.sizes))
+        require_choice("activation", self.activation, ACTIVATIONS)
+        if len(self.sizes) < 2:
+            raise InputError(f"sizes needs the number of inputs and of outputs at least, not {self.sizes}")
+        require_count(**{f"sizes[{index}]": size for index, size in enumerate(self.sizes)})
+
+    def init(self, seed: int | Sequence[int] = 0, scheme: str = "fan_in") -> list[tuple[Floats, Floats]]:
+        """`fan_in`: N(0, 1/fan_in) weights and zero biases. `pytorch`: both uniform on ±1/√fan_in."""
+        require_choice("the initialisation", scheme, ("fan_in", "pytorch"))
+        rng = np.random.default_rng(seed)
+        if scheme == "fan_in":
+            return [(rng.normal(0, n**-0.5, (m, n)), np.zeros(m)) for n, m in pairwise(self.sizes)]
+        return [(rng.uniform(-1, 1, (m, n)) / n**0.5, rng.uniform(-1, 1, m) / n**0.5) for n, m in pairwise(self.sizes)]
+
+    def __call__(self, parameters: Tree, inputs: Array) -> Array:
+        hidden = inputs.T  # With the samples on the last axis, the CPU's vector units are full.
+        for weights, biases in parameters[:-1]:
+            hidden = ACTIVATIONS[self.activation](weights @ hidden + biases[:, None])
+        weights, biases = parameters[-1]
+        return (weights @ hidden + biases[:, None]).T
+
+
+@dataclass(frozen=True, eq=False)
+class Regression:
+    """A network with its data. The loss is `factor` × the mean over rows of the squared error (Nesterov paper, eq. 2).
+
+    `apply(parameters, inputs)` takes all rows at once, along the first axis.
+    """
+
+    apply: Function
+    inputs: Array
+    targets: Array
+    factor: float = 0.5
+
+    @property
+    def objective(self) -> Objective:
+        return Objective(Partial(_loss, Partial(self.apply), self.inputs, self.targets, self.factor))
+
+    def residuals(self, parameters: Tree, inputs: Array, targets: Array) -> Array:
+        """The errors on some rows as a vector r, scaled so that the loss on all rows is ‖r‖²/2."""
+        return (2 * self.factor / len(self.targets)) ** 0.5 * _errors(self.apply, inputs, targets, parameters)
+
+
+def _errors(apply: Function, inputs: Array, targets: Array, parameters: Tree) -> Array:
+    outputs = apply(parameters, inputs)
+    if outputs.size != targets.size or outputs.shape[:1] != targets.shape[:1]:
+        raise ValueError(f"the network's outputs have shape {outputs.shape}, but the targets {targets.shape}")
+    return outputs.ravel() - targets.ravel()
+
+
+def _loss(apply: Function, inputs: Array, targets: Array, factor: Array, parameters: Tree) -> Array:
+    return factor * jnp.sum(_errors(apply, inputs, targets, parameters) ** 2) / len(targets)

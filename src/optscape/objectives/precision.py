@@ -1,0 +1,5 @@
+"""Importing this module switches JAX to double precision."""
+
+import jax
+
+jax.config.update("jax_enable_x64", True)

@@ -1,0 +1,1 @@
+"""The cache, result files, and the entry point of a job."""

@@ -1,0 +1,22 @@
+"""A figure as PDF, SVG, PNG and CSV, the same bytes for the same content."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+from optscape.pipeline.text_files import write_csv
+from optscape.plots.canvas import Drawing, styled
+from optscape.settings.style import Style
+
+UNDATED: dict[str, dict[str, Any]] = {".pdf": {"CreationDate": None}, ".svg": {"Date": None}, ".png": {}}
+
+
+def write_figure(draw: Callable[[], Drawing], outputs: Sequence[Path], style: Style) -> None:
+    *pictures, table = outputs
+    with styled(style):
+        figure, data = draw()
+        figure.draw_without_rendering()
+        figure.set_layout_engine("none")  # Laid out once, for all formats.
+        for picture in pictures:
+            figure.savefig(picture, metadata=UNDATED[picture.suffix])
+    write_csv(data, table)

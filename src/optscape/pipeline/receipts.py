@@ -1,0 +1,119 @@
+"""What a finished job depended on, and whether all of that is still the same.
+
+A job records the files that it really opened or imported and the libraries that it loaded, much as a compiler writes
+a dependency file. So lazy imports, and data that a user's function loads for itself, are covered too.
+"""
+
+import ast
+import hashlib
+import json
+import os
+import platform
+import sys
+import time
+from collections.abc import Iterable
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+PACKAGE = Path(__file__).resolve().parents[1]
+OURS = "optscape:"
+LIBRARIES = {"sklearn": "scikit-learn", "PIL": "pillow", "fontTools": "fonttools"} | {
+    name: name
+    for name in "jax jaxlib numpy scipy numba llvmlite pandas pyarrow optax matplotlib jinja2 PEPit cvxpy".split()  # noqa: SIM905
+}
+"""The modules that can change a number or a pixel, with their distributions."""
+
+
+class Recorder:
+    """Watches what this process reads, from its creation on."""
+
+    def __init__(self) -> None:
+        self._started = time.time()
+        self._opened: set[str] = set()
+        sys.addaudithook(self._note)
+
+    def _note(self, event: str, arguments: tuple[Any, ...]) -> None:
+        if event == "open" and not isinstance(arguments[0], int) and not arguments[2] & (os.O_WRONLY | os.O_RDWR):
+            self._opened.add(os.path.abspath(os.fsdecode(arguments[0])))
+
+    def receipt(self, key: str, inputs: Iterable[str], outputs: Iterable[str], user_code: bool) -> dict[str, Any]:
+        modules = list(sys.modules.items())
+        imported = {file for _, module in modules if isinstance(file := getattr(module, "__dict__", {}).get("__file__"), str)}
+        names = {name for path in imported | self._opened if (name := _portable_name(path, user_code))}
+        files = {name: self._settled_digest(name) for name in sorted({*names, *inputs} - {key, *outputs})}
+        loaded = {name.partition(".")[0] for name, _ in modules}
+        libraries = {LIBRARIES[name] for name in loaded & LIBRARIES.keys()}
+        if user_code:
+            homes = metadata.packages_distributions()
+            libraries |= {home for name in loaded - {"optscape"} for home in homes.get(name, ())}
+        return {
+            "files": files | {name: digest(name) for name in outputs},
+            "versions": {name: version(name) for name in sorted({"python", *libraries})},
+        }
+
+    def _settled_digest(self, name: str) -> str | None:
+        """A file that was saved while the job ran may not be the one that the job read."""
+        return "changed during the job" if self._started < _locate(name).stat().st_ctime <= time.time() else digest(name)
+
+
+def is_current(receipt: Path, key: dict[str, Any]) -> bool:
+    try:
+        record = json.loads(receipt.read_bytes())
+    except (FileNotFoundError, ValueError):
+        return False
+    return (
+        record["key"] == key
+        and all(version(name) == then for name, then in record["versions"].items())
+        and all(digest(name) == then for name, then in record["files"].items())
+    )
+
+
+@cache
+def digest(name: str) -> str | None:
+    """A file's hash. Python is hashed as its syntax tree, so comments, docstrings and layout do not count."""
+    path = _locate(name)
+    try:
+        if path.suffix == ".py":
+            return hashlib.sha256(_syntax(path.read_bytes()).encode()).hexdigest()
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except (OSError, SyntaxError, ValueError):
+        return None
+
+
+@cache
+def version(library: str) -> str | None:
+    try:
+        return platform.python_version() if library == "python" else metadata.version(library)
+    except metadata.PackageNotFoundError:
+        return None
+
+
+def _syntax(source: bytes) -> str:
+    tree = ast.parse(source)
+    blocks: list[Any] = [tree]
+    while blocks:
+        block = blocks.pop()
+        block.body = [s for s in block.body if not (isinstance(s, ast.Expr) and isinstance(s.value, ast.Constant))]
+        blocks += [s for s in block.body if isinstance(s, ast.FunctionDef | ast.ClassDef)]
+    return ast.dump(tree, annotate_fields=False)
+
+
+def _portable_name(file: str, user_code: bool) -> str | None:
+    """The name under which a file is tracked, or None for Python's, the libraries' and the system's own files."""
+    path = Path(os.path.abspath(file))
+    if "__pycache__" in path.parts or not path.is_file():
+        return None
+    if (real := path.resolve()).is_relative_to(PACKAGE):
+        return OURS + real.relative_to(PACKAGE).as_posix()
+    libraries = {"site-packages", "dist-packages"} & set(path.parts)
+    foreign = (Path(os.__file__).parent, "/proc", "/sys", "/etc", "/usr/share")
+    if not user_code or libraries or any(path.is_relative_to(folder) for folder in foreign):
+        return None
+    return os.path.relpath(path)
+
+
+def _locate(name: str) -> Path:
+    return PACKAGE / name.removeprefix(OURS) if name.startswith(OURS) else Path(name)

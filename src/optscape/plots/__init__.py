@@ -1,0 +1,1 @@
+"""Tables in, a figure and the numbers that it draws out."""

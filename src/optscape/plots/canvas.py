@@ -1,0 +1,113 @@
+"""What every figure shares: its style, one colour per method, and how numbers and names are written."""
+
+from collections.abc import Iterable
+from contextlib import AbstractContextManager
+from typing import Any, NamedTuple
+
+import matplotlib as mpl
+import matplotlib.style
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from optscape.arrays import Array
+from optscape.settings.style import Style
+
+METHODS = {
+    "gd": ("gradient descent", "C0"),
+    "nesterov": ("Nesterov", "C1"),
+    "agnes": ("AGNES", "C2"),
+    "own": ("your optimiser", "C3"),
+}
+REGULARISERS = {"none": "no regulariser", "norm": r"$\lambda\,\|w\|$", "g": r"$\lambda\,G(w)$", "l2": r"$\lambda\,\|w\|^2/2$"}
+INK, GREY = "0.1", "0.5"
+
+
+class Drawing(NamedTuple):
+    """A figure, and the numbers that it draws."""
+
+    figure: Figure
+    data: pd.DataFrame
+
+
+def styled(style: Style) -> AbstractContextManager[None]:
+    """Draw and save inside this context. It starts from matplotlib's defaults, so no matplotlibrc leaks in."""
+    serif = style.font == "serif"
+    settings = {
+        "figure.figsize": (style.width, style.width),
+        "figure.constrained_layout.use": True,
+        "font.family": ["STIXGeneral", "DejaVu Sans"] if serif else ["DejaVu Sans"],
+        "mathtext.fontset": "stix" if serif else "dejavusans",
+        "font.size": style.font_size,
+        "axes.titlesize": "medium",
+        "axes.prop_cycle": mpl.cycler(color=style.palette),  # type: ignore[attr-defined]
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "axes.linewidth": 0.6,
+        "axes.formatter.use_mathtext": True,
+        "lines.linewidth": 1.2,
+        "lines.markersize": 3.5,
+        "legend.frameon": False,
+        "legend.fontsize": style.font_size - 0.5,
+        "xtick.labelsize": "small",
+        "ytick.labelsize": "small",
+        "savefig.dpi": style.dpi,
+        "pdf.fonttype": 42,  # Publishers refuse the default, Type 3.
+        "svg.hashsalt": "optscape",
+    }
+    return matplotlib.style.context(["default", settings])
+
+
+def panels(rows: int, columns: int, height: float, **options: Any) -> tuple[Figure, Any]:
+    """A figure of the style's width and `height` times that, with a 2-D array of axes."""
+    width = mpl.rcParams["figure.figsize"][0]
+    figure = Figure((width, width * height))
+    return figure, figure.subplots(rows, columns, squeeze=False, **options)
+
+
+def legend_below(figure: Figure, columns: int = 7, extra: Iterable[Any] = ()) -> None:
+    """One legend for all panels, outside them, so that it cannot cover data."""
+    handles = [handle for axes in figure.axes for handle in axes.get_legend_handles_labels()[0]]
+    by_label = {handle.get_label(): handle for handle in [*handles, *extra]}
+    if by_label:
+        figure.legend(by_label.values(), by_label.keys(), loc="outside lower center", ncols=columns, columnspacing=1.4)
+
+
+def key(label: str, **line: Any) -> Line2D:
+    """A legend entry that explains a line style."""
+    return Line2D([], [], label=label, **{"color": INK, **line})
+
+
+def method_style(method: str) -> dict[str, Any]:
+    label, colour = METHODS[method]
+    return {"label": label, "color": colour}
+
+
+def shades(count: int) -> list[Any]:
+    """Colours for an ordered family such as seeds or curvatures, apart from the methods' own."""
+    return list(mpl.colormaps["viridis"](np.linspace(0.05, 0.88, count)))
+
+
+def band(axes: Axes, x: Array, low: Array, high: Array, colour: Any) -> None:
+    """An interval around a curve. It leaves the axes' limits to the curves."""
+    limits = axes.dataLim.frozen()
+    axes.fill_between(x, low, high, color=colour, alpha=0.2, linewidth=0)
+    axes.dataLim = limits
+
+
+def drawable(values: Array) -> Array:
+    """Values for a log axis: zeros, overflows and near-overflows leave a gap."""
+    values = np.asarray(values, float)
+    return np.where((values > 0) & (values < 1e200), values, np.nan)
+
+
+def literal(text: str) -> str:
+    """A user's text, safe from being read as mathematics."""
+    return text.replace("$", r"\$")
+
+
+def stacked(**tables: pd.DataFrame) -> pd.DataFrame:
+    """The tables of several panels as one, with a `panel` column."""
+    return pd.concat(tables, names=["panel"]).reset_index(level="panel")

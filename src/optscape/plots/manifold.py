@@ -1,0 +1,45 @@
+"""Paths to the ellipse of minimisers, and their energies."""
+
+from typing import Any
+
+import numpy as np
+
+from optscape.arrays import Result
+from optscape.notation import math_number
+from optscape.plots.canvas import INK, METHODS, Drawing, drawable, key, legend_below, panels
+
+CHORD, PATH = "C3", METHODS["nesterov"][1]
+
+
+def trajectories(manifold: Result) -> Drawing:
+    runs = list(manifold["paths"].groupby("step_size", sort=False))
+    figure, axes = panels(2, 1 + len(runs), 0.62, height_ratios=[1.25, 1])
+    for ax in axes[0]:
+        _draw_landscape(ax, manifold)
+    chord = manifold["chord"]
+    axes[0, 0].plot(chord.x, chord.y, "--o", color=CHORD, markevery=[0, -1], label="chord")
+    axes[0, 0].set_title("a chord between\ntwo minimisers")
+    axes[1, 0].plot(chord.t, chord.value, "--", color=CHORD)
+    axes[1, 0].set(xlabel="position on the chord", ylabel="$f$")
+    for (above, below), (step_size, path) in zip(axes.T[1:], runs, strict=True):
+        end = path.iloc[-1]
+        diverged = np.isfinite(end.diverged_at)
+        shown = path[path.step <= end.diverged_at] if diverged else path
+        above.plot(shown.x, shown.y, color=PATH, linewidth=0.7, label="Nesterov")
+        above.plot(path.x.iloc[0], path.y.iloc[0], "s", color=INK, label="start")
+        if not diverged:
+            above.plot(end.x, end.y, "*", color="white", markeredgecolor=INK, markersize=9, label="last point")
+        outcome = f"diverged at step {end.diverged_at:.0f}" if diverged else f"ends at $({end.x:.3f},\\ {end.y:.3f})$"
+        above.set_title(f"$\\eta={math_number(step_size)}$, {end.step:,.0f} steps\n{outcome}")
+        below.semilogy(path.step, drawable(path.value), color=PATH, linewidth=0.6)
+        below.set(xlabel="step $n$", ylabel="$f(x_n)$")
+    legend_below(figure, extra=[key("level sets of $f$", color="0.75", linewidth=0.5)])
+    return Drawing(figure, manifold["paths"])
+
+
+def _draw_landscape(ax: Any, manifold: Result) -> None:
+    grid = manifold["landscape"].pivot(index="y", columns="x", values="value")
+    levels = 0.1 * 3.0 ** np.arange(10)
+    ax.contour(grid.columns, grid.index, grid, levels, colors="0.75", linewidths=0.5)
+    ax.plot(manifold["minimisers"].x, manifold["minimisers"].y, color=INK, label="minimisers")
+    ax.set(xlabel="$x$", ylabel="$y$", aspect="equal", xlim=grid.columns[[0, -1]], ylim=grid.index[[0, -1]])

@@ -1,0 +1,50 @@
+"""Tables in booktabs LaTeX."""
+
+import math
+import numbers
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from optscape.notation import math_number
+
+_ESCAPES = str.maketrans(
+    {character: "\\" + character for character in "&%$#_{}"}
+    | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
+    | {"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "]": "{]}", "\n": " "}
+)
+
+
+class Table(NamedTuple):
+    """`data` goes to CSV whole. LaTeX shows the columns in `headings`, then `formulas` as a second tabular."""
+
+    data: pd.DataFrame
+    headings: dict[str, str]
+    formulas: tuple[tuple[str, ...], ...] = ()
+
+
+def to_latex(table: Table) -> str:
+    shown = table.data[list(table.headings)]
+    alignment = "".join("r" if pd.api.types.is_numeric_dtype(column) else "l" for _, column in shown.items())
+    rows = [[_cell(value) for value in row] for row in shown.itertuples(index=False)]
+    blocks = [_tabular(alignment, list(table.headings.values()), rows)]
+    if table.formulas:
+        head, *body = map(list, table.formulas)
+        blocks.append(_tabular("l" * len(head), head, body))
+    return "% Needs \\usepackage{booktabs}.\n" + "\n\\medskip\n\n".join(blocks)
+
+
+def _tabular(alignment: str, head: list[str], rows: list[list[str]]) -> str:
+    head_line, *lines = (" & ".join(row) + r" \\" for row in [head, *rows])
+    parts = [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", head_line, r"\midrule", *lines, r"\bottomrule"]
+    return "\n".join([*parts, r"\end{tabular}", ""])
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, numbers.Integral):
+        return f"${value}$"
+    if isinstance(value, float):
+        return "--" if math.isnan(value) else f"${math_number(value, 4)}$"
+    return str(value).translate(_ESCAPES)

@@ -1,0 +1,1 @@
+"""The papers' statements as checks: hypotheses, bounds, Lyapunov functions and exact moments."""

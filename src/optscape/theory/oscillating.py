@@ -1,0 +1,63 @@
+"""The constants of the oscillating function in closed form (Nesterov paper, Examples 1 and 25)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from optscape.arrays import Array
+
+
+def thresholds(frequency: Array) -> dict[str, Array]:
+    """The ε below which f is strongly convex, strongly aiming, and PL."""
+    square = frequency**2
+    return {
+        "convex": (1 + 5 * square + 4 * square**2) ** -0.5,
+        "aiming": (1 + 4 * square) ** -0.5,
+        "pl": (1 + square) ** -0.5,
+    }
+
+
+@dataclass(frozen=True)
+class OscillatingConstants:
+    """`pl` is the paper's constant and `pl_sharp` the best one; both are 0 where PL fails."""
+
+    smoothness: float
+    convexity: float
+    aiming: float
+    pl: float
+    pl_sharp: float
+    growth: float
+    quasar: float
+
+    @property
+    def geometry(self) -> str:
+        """The strongest condition that holds."""
+        if self.convexity > 0:
+            return "strongly convex"
+        if self.aiming > 0:
+            return "strongly aiming, not convex"
+        return "PL, not strongly aiming" if self.pl > 0 else "many local minimisers"
+
+
+def oscillating_constants(epsilon: float, frequency: float) -> OscillatingConstants:
+    limit = thresholds(frequency)
+    slope = max(1 - epsilon / limit["pl"], 0.0)
+    return OscillatingConstants(
+        smoothness=1 + epsilon / limit["convex"],
+        convexity=1 - epsilon / limit["convex"],
+        aiming=1 - epsilon / limit["aiming"],
+        pl=slope**2 / (1 + epsilon),
+        pl_sharp=_sharp_pl(epsilon, frequency) if slope else 0.0,
+        growth=1 - epsilon,
+        quasar=2 * (1 - epsilon * frequency / (1 - epsilon**2) ** 0.5),
+    )
+
+
+def _sharp_pl(epsilon: float, frequency: float) -> float:
+    """The least f′²/2f over the phase, on a grid that zooms in."""
+    phase = np.linspace(0, 2 * np.pi, 1001)
+    for _ in range(3):
+        height = 1 + epsilon * np.sin(phase)
+        ratio = (height + frequency * epsilon * np.cos(phase)) ** 2 / height
+        phase = phase[ratio.argmin()] + (phase[1] - phase[0]) * np.linspace(-1, 1, 1001)
+    return float(ratio.min())

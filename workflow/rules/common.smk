@@ -1,0 +1,47 @@
+import sys
+
+from snakemake.exceptions import WorkflowError
+
+from optscape.errors import InputError
+from optscape.pipeline.layout import figure_files, table_files
+from optscape.pipeline.plan import Plan, lock_folder, outputs_of
+from optscape.settings.config import Config, validate
+
+# In another folder (snakemake -d, optscape build), its config.yaml is merged over the defaults.
+if os.path.exists("config.yaml") and not os.path.samefile(".", workflow.basedir):
+
+    configfile: "config.yaml"
+
+
+try:
+    settings = validate(Config, config)
+    if workflow.is_main_process:
+        lock_folder()
+except InputError as error:
+    print(f"error: {error}", file=sys.stderr)
+    sys.exit(2)
+
+plan = Plan(settings.style)
+PYTHON = sys.executable
+JOB = "{PYTHON:q} -P -m optscape.pipeline.job {input[0]:q} > {log:q} 2>&1"
+
+
+def job(name):
+    """The inputs of a planned job: its key file, then what it reads."""
+
+    def inputs(wildcards):
+        planned = plan[name.format(**wildcards)]
+        if workflow.is_main_process:
+            planned.write_key()
+        reads = planned.key["reads"]
+        # The dates of a fresh job's inputs mean nothing, but a forced rerun should reach it.
+        forcing = workflow.dag_settings.forcerun or workflow.dag_settings.forcetargets
+        ignore_dates = workflow.is_main_process and planned.fresh and not forcing
+        return [planned.key_file, *(map(ancient, reads) if ignore_dates else reads)]
+
+    return inputs
+
+
+wildcard_constraints:
+    name="[^/]+",
+    seed=r"\d+",
