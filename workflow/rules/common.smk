@@ -32,12 +32,8 @@ def job(name):
     def inputs(wildcards):
         planned = plan[name.format(**wildcards)]
         if workflow.is_main_process:
-            planned.write_key()
-        reads = planned.key["reads"]
-        # The dates of a fresh job's inputs mean nothing, but a forced rerun should reach it.
-        forcing = workflow.dag_settings.forcerun or workflow.dag_settings.forcetargets
-        ignore_dates = workflow.is_main_process and planned.fresh and not forcing
-        return [planned.key_file, *(map(ancient, reads) if ignore_dates else reads)]
+            planned.prepare()
+        return [planned.key_file, *planned.key["reads"]]
 
     return inputs
 

@@ -30,7 +30,7 @@ def gap_tables(gaps: dict[str, Floats], regulariser: str) -> Result:
     runs, curves = [], []
     for schedule, gap in gaps.items():
         labels = {"regulariser": regulariser, "schedule": schedule}
-        seed, epoch = np.indices(gap.shape)
+        seed, epoch = np.mgrid[: gap.shape[0], : gap.shape[1]]
         runs.append(pd.DataFrame({**labels, "seed": seed.ravel(), "epoch": epoch.ravel(), "gap": gap.ravel()}))
         mean, low, high = mean_interval(gap)
         curves.append(pd.DataFrame({**labels, "epoch": epoch[0], "mean": mean, "low": low, "high": high}))

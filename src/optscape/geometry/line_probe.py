@@ -32,6 +32,6 @@ def probe_line(objective: Objective, point: Tree, reach: float = 1.0, spacing: f
     if not 0 < norm < np.inf:
         raise InputError(f"the gradient at these weights has norm {norm}, so it gives no direction to probe")
     count = round(reach / spacing) + 1
-    t = np.arange(-count, count + 1) * spacing
+    t = np.arange(-count, count + 1, dtype=np.float64) * np.float64(spacing)
     loss = np.array([value_and_gradient_at(function, centre + offset * gradient / norm)[0] for offset in t])
     return difference_estimates(t, loss).assign(gradient_norm=norm)

@@ -42,7 +42,7 @@ class GaussianNoise:
 
     def tickets(self, seed: int, runs: int) -> Callable[[int], Array]:
         rng = np.random.default_rng(seed)
-        return lambda steps: rng.integers(2**32, size=(steps, 2, 4), dtype=np.uint32)
+        return lambda steps: rng.integers(2**32, size=(steps, 2, 2), dtype=np.uint32)
 
     def draw(self, ticket: Array, size: int, runs: int) -> Tree:
         return (
@@ -62,4 +62,4 @@ class GaussianNoise:
 
 def _normal(key: Array, shape: tuple[int, ...]) -> Array:
     # Single-precision draws cost a third as much, and their variance is right to seven digits.
-    return jax.random.normal(jax.random.wrap_key_data(key, impl="rbg"), shape, jnp.float32).astype(float)
+    return jax.random.normal(jax.random.wrap_key_data(key, impl="threefry2x32"), shape, jnp.float32).astype(float)

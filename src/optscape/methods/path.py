@@ -37,7 +37,7 @@ class Path:
 
 
 def first_divergence(values: Floats, scale: float) -> int | None:
-    """The first record that is not finite, or else the one from which the values stay a million scales above the first."""
+    """The first record that is not finite, or else the one from which values stay `BLOW_UP` scales too high."""
     finite = np.isfinite(values)
     if not finite.all():
         return int(np.argmin(finite))

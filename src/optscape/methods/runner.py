@@ -97,7 +97,9 @@ def _refuse_excess(start: Tree, runs: int, records: int) -> None:
     if size > MOST_NUMBERS:
         raise InputError(f"runs × dimension is {size:.2g}, past the limit of {MOST_NUMBERS:.0e}; use fewer runs")
     if records > MOST_NUMBERS:
-        raise InputError(f"the run would record {records:.2g} values, past the limit of {MOST_NUMBERS:.0e}; raise every")
+        raise InputError(
+            f"the run would record {records:.2g} values, past the limit of {MOST_NUMBERS:.0e}; raise every"
+        )
 
 
 def _step_inputs(

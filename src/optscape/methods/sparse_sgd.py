@@ -16,7 +16,19 @@ from numba import njit
 
 from optscape.arrays import Array, Floats
 from optscape.methods import lanes
-from optscape.methods.lanes import WIDTH, Lanes, any_less, at_least, exp, load, over_root, polynomial, spread, store, where_positive
+from optscape.methods.lanes import (
+    WIDTH,
+    Lanes,
+    any_less,
+    at_least,
+    exp,
+    load,
+    over_root,
+    polynomial,
+    spread,
+    store,
+    where_positive,
+)
 from optscape.methods.sampling import epoch_samples
 from optscape.methods.schedules import Schedule
 from optscape.objectives.linear import LinearModel

@@ -79,9 +79,7 @@ def _quadratic(hessian: Array, x: Array) -> Array:
 
 def sphere_distance(mu: float = 1.0) -> Objective:
     """f(x) = (μ/2) dist(x, unit sphere)² (Nesterov paper, Example 3)."""
-    return Objective(
-        lambda x: mu * (jnp.linalg.norm(x) - 1) ** 2 / 2, 0.0, Partial(lambda x: x / jnp.linalg.norm(x))
-    )
+    return Objective(lambda x: mu * (jnp.linalg.norm(x) - 1) ** 2 / 2, 0.0, Partial(lambda x: x / jnp.linalg.norm(x)))
 
 
 def product_valley() -> Objective:

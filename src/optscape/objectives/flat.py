@@ -25,7 +25,9 @@ class Layout:
 
     def unflatten(self, flat: Array) -> Tree:
         ends = np.cumsum([0, *(int(np.prod(shape)) for shape in self.shapes)])
-        return self.structure.unflatten(flat[ends[i] : ends[i + 1]].reshape(shape) for i, shape in enumerate(self.shapes))
+        return self.structure.unflatten(
+            flat[ends[i] : ends[i + 1]].reshape(shape) for i, shape in enumerate(self.shapes)
+        )
 
     def __call__(self, function: Function, flat: Array) -> Array:
         return function(self.unflatten(flat))

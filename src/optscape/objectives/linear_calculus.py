@@ -56,7 +56,9 @@ class Calculus:
     def rough_diagonal(self, weights: Floats) -> Floats:
         """A positive stand-in for the Hessian's diagonal, for preconditioning."""
         signs = np.where(np.arange(len(weights)) % 2, 1.0, -1.0)
-        diagonal = self._transposed.power(2) @ self._row_weights(weights) + np.abs(self._penalty_product(weights, signs))
+        diagonal = self._transposed.power(2) @ self._row_weights(weights) + np.abs(
+            self._penalty_product(weights, signs)
+        )
         return np.where(diagonal > 0, diagonal, 1.0)
 
     def _row_weights(self, weights: Floats) -> Floats:

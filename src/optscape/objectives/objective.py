@@ -56,7 +56,7 @@ class Objective:
             )
         fingerprint = hashlib.sha256(text.encode())
         for constant in jaxpr.consts:
-            if not jax.dtypes.issubdtype(constant.dtype, jax.dtypes.prng_key):
+            if not jax.numpy.issubdtype(constant.dtype, jax.dtypes.prng_key):
                 fingerprint.update(np.asarray(constant).tobytes())
         return Partial(_Pinned(function.func, fingerprint.digest()), *function.args, **function.keywords)
 

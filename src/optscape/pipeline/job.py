@@ -1,5 +1,6 @@
 """Run the job that a key file describes: ``python -m optscape.pipeline.job results/keys/NAME.json``."""
 
+import gc
 import inspect
 import json
 import os
@@ -21,7 +22,10 @@ def main(key_file: str) -> None:
     receipt = Path(key["receipt"])
     receipt.unlink(missing_ok=True)
 
+    gc.disable()  # Imports make a great many objects and no garbage.
     function, write = resolve_name(key["function"]), resolve_name(key["writer"])
+    gc.freeze()
+    gc.enable()
     arguments = _typed(function, key["arguments"]) | {name: _load(paths) for name, paths in key["inputs"].items()}
     outputs = [Path(output) for output in key["outputs"]]
     write(lambda: function(**arguments), outputs, **_typed(write, key["options"]))
@@ -63,3 +67,5 @@ if __name__ == "__main__":
     except InputError as error:
         print(f"error: {error}", file=sys.stderr)
         sys.exit(2)
+    sys.stdout.flush()
+    os._exit(0)  # Everything is on disk, and unloading the libraries would add a tenth to a short job.

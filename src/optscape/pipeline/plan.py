@@ -1,8 +1,10 @@
 """The jobs of a build, and the key files through which Snakemake learns which of them are stale."""
 
 import fcntl
+import hashlib
 import json
 import os
+import time
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -58,16 +60,27 @@ class Job:
     def fresh(self) -> bool:
         return all(job.fresh for job in self.upstream) and is_current(Path(self.key["receipt"]), self.key)
 
-    def write_key(self) -> None:
-        """Snakemake compares dates, so a fresh job's key is dated 1970 and a stale one's after all its outputs."""
+    def prepare(self) -> None:
+        """Write the key file, and date it so that Snakemake, which compares dates, comes to our verdict."""
         path, text = Path(self.key_file), json.dumps(self.key, indent=1)
         path.parent.mkdir(parents=True, exist_ok=True)
-        if not (self.fresh and path.exists() and path.read_text() == text):
+        if not (path.exists() and path.read_text() == text):
             path.write_text(text)
-        latest = max(os.path.getmtime(file) for file in (path, *self.outputs) if os.path.exists(file))
-        outdated = not self.fresh and latest > path.stat().st_mtime  # Only under clock skew.
-        if self.fresh or outdated:
-            os.utime(path, (latest + 1,) * 2 if outdated else (1, 1))
+        if self.fresh:
+            os.utime(path, (1, 1))
+            _ = self.settled_date
+        else:
+            dates = [os.path.getmtime(output) + 0.01 for output in self.outputs if os.path.exists(output)]
+            os.utime(path, (max([time.time(), *dates]),) * 2)
+
+    @cached_property
+    def settled_date(self) -> int:
+        """The date of a fresh job's outputs, once none is older than an input, as a copy or a touch can leave it."""
+        earliest = max((job.settled_date for job in self.upstream), default=0)
+        for output in self.outputs:
+            if os.stat(output).st_mtime_ns < earliest:
+                os.utime(output, ns=(earliest, earliest))
+        return max(os.stat(output).st_mtime_ns for output in self.outputs)
 
     @property
     def key_file(self) -> str:
@@ -95,6 +108,15 @@ class Plan:
     def text(self, path: str, function: str, /, **arguments: Any) -> Job:
         writer = "text_files:write_frame" if path.endswith(".csv") else "text_files:write_text"
         return self.add(Job(path, function, arguments, writer, [path], {}))
+
+    def shared(self, prefix: str, function: str, /, **arguments: Any) -> Job:
+        """The job that already computes this, or else a new one that is named after what it computes."""
+        for job in self.jobs.values():
+            if (job.function, job.arguments) == (function, arguments):
+                return job
+        key = Job(prefix, function, arguments, "", [], {}).key
+        suffix = hashlib.sha256(json.dumps([key["arguments"], key["inputs"]]).encode()).hexdigest()[:10]
+        return self.result(f"{prefix}-{suffix}", function, **arguments)
 
     def add(self, job: Job) -> Job:
         return self.jobs.setdefault(job.name, job)

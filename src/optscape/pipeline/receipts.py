@@ -9,6 +9,7 @@ import hashlib
 import json
 import os
 import platform
+import site
 import sys
 import time
 from collections.abc import Iterable
@@ -17,7 +18,11 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-PACKAGE = Path(__file__).resolve().parents[1]
+PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__))) + "/"
+FOREIGN = tuple(
+    f"{folder}/"
+    for folder in (os.path.dirname(os.__file__), *site.getsitepackages(), site.getusersitepackages(), "/proc", "/sys")
+)
 OURS = "optscape:"
 LIBRARIES = {"sklearn": "scikit-learn", "PIL": "pillow", "fontTools": "fonttools"} | {
     name: name
@@ -40,7 +45,9 @@ class Recorder:
 
     def receipt(self, key: str, inputs: Iterable[str], outputs: Iterable[str], user_code: bool) -> dict[str, Any]:
         modules = list(sys.modules.items())
-        imported = {file for _, module in modules if isinstance(file := getattr(module, "__dict__", {}).get("__file__"), str)}
+        imported = {
+            file for _, module in modules if isinstance(file := getattr(module, "__dict__", {}).get("__file__"), str)
+        }
         names = {name for path in imported | self._opened if (name := _portable_name(path, user_code))}
         files = {name: self._settled_digest(name) for name in sorted({*names, *inputs} - {key, *outputs})}
         loaded = {name.partition(".")[0] for name, _ in modules}
@@ -55,7 +62,9 @@ class Recorder:
 
     def _settled_digest(self, name: str) -> str | None:
         """A file that was saved while the job ran may not be the one that the job read."""
-        return "changed during the job" if self._started < _locate(name).stat().st_ctime <= time.time() else digest(name)
+        return (
+            "changed during the job" if self._started < _locate(name).stat().st_ctime <= time.time() else digest(name)
+        )
 
 
 def is_current(receipt: Path, key: dict[str, Any]) -> bool:
@@ -103,17 +112,15 @@ def _syntax(source: bytes) -> str:
 
 def _portable_name(file: str, user_code: bool) -> str | None:
     """The name under which a file is tracked, or None for Python's, the libraries' and the system's own files."""
-    path = Path(os.path.abspath(file))
-    if "__pycache__" in path.parts or not path.is_file():
+    path = os.path.abspath(file)
+    if "__pycache__" in path or (path.startswith(FOREIGN) and not path.startswith(PACKAGE)):
         return None
-    if (real := path.resolve()).is_relative_to(PACKAGE):
-        return OURS + real.relative_to(PACKAGE).as_posix()
-    libraries = {"site-packages", "dist-packages"} & set(path.parts)
-    foreign = (Path(os.__file__).parent, "/proc", "/sys", "/etc", "/usr/share")
-    if not user_code or libraries or any(path.is_relative_to(folder) for folder in foreign):
+    if not os.path.isfile(path):
         return None
-    return os.path.relpath(path)
+    if path.startswith(PACKAGE):
+        return OURS + path.removeprefix(PACKAGE)
+    return os.path.relpath(path) if user_code else None
 
 
 def _locate(name: str) -> Path:
-    return PACKAGE / name.removeprefix(OURS) if name.startswith(OURS) else Path(name)
+    return Path(PACKAGE, name.removeprefix(OURS)) if name.startswith(OURS) else Path(name)

@@ -21,7 +21,12 @@ METHODS = {
     "agnes": ("AGNES", "C2"),
     "own": ("your optimiser", "C3"),
 }
-REGULARISERS = {"none": "no regulariser", "norm": r"$\lambda\,\|w\|$", "g": r"$\lambda\,G(w)$", "l2": r"$\lambda\,\|w\|^2/2$"}
+REGULARISERS = {
+    "none": "no regulariser",
+    "norm": r"$\lambda\,\|w\|$",
+    "g": r"$\lambda\,G(w)$",
+    "l2": r"$\lambda\,\|w\|^2/2$",
+}
 INK, GREY = "0.1", "0.5"
 
 
@@ -47,8 +52,10 @@ def styled(style: Style) -> AbstractContextManager[None]:
         "axes.spines.right": False,
         "axes.linewidth": 0.6,
         "axes.formatter.use_mathtext": True,
-        "lines.linewidth": 1.2,
+        "lines.linewidth": 1.1,
         "lines.markersize": 3.5,
+        "xtick.major.width": 0.6,
+        "ytick.major.width": 0.6,
         "legend.frameon": False,
         "legend.fontsize": style.font_size - 0.5,
         "xtick.labelsize": "small",
@@ -70,7 +77,7 @@ def panels(rows: int, columns: int, height: float, **options: Any) -> tuple[Figu
 def legend_below(figure: Figure, columns: int = 7, extra: Iterable[Any] = ()) -> None:
     """One legend for all panels, outside them, so that it cannot cover data."""
     handles = [handle for axes in figure.axes for handle in axes.get_legend_handles_labels()[0]]
-    by_label = {handle.get_label(): handle for handle in [*handles, *extra]}
+    by_label = {str(handle.get_label()): handle for handle in [*handles, *extra]}
     if by_label:
         figure.legend(by_label.values(), by_label.keys(), loc="outside lower center", ncols=columns, columnspacing=1.4)
 
@@ -93,7 +100,7 @@ def shades(count: int) -> list[Any]:
 def band(axes: Axes, x: Array, low: Array, high: Array, colour: Any) -> None:
     """An interval around a curve. It leaves the axes' limits to the curves."""
     limits = axes.dataLim.frozen()
-    axes.fill_between(x, low, high, color=colour, alpha=0.2, linewidth=0)
+    axes.fill_between(x, low, high, color=colour, alpha=0.15, linewidth=0)
     axes.dataLim = limits
 
 

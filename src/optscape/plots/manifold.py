@@ -13,7 +13,7 @@ CHORD, PATH = "C3", METHODS["nesterov"][1]
 
 def trajectories(manifold: Result) -> Drawing:
     runs = list(manifold["paths"].groupby("step_size", sort=False))
-    figure, axes = panels(2, 1 + len(runs), 0.62, height_ratios=[1.25, 1])
+    figure, axes = panels(2, 1 + len(runs), 0.6, height_ratios=[1.1, 1])
     for ax in axes[0]:
         _draw_landscape(ax, manifold)
     chord = manifold["chord"]
@@ -29,10 +29,15 @@ def trajectories(manifold: Result) -> Drawing:
         above.plot(path.x.iloc[0], path.y.iloc[0], "s", color=INK, label="start")
         if not diverged:
             above.plot(end.x, end.y, "*", color="white", markeredgecolor=INK, markersize=9, label="last point")
-        outcome = f"diverged at step {end.diverged_at:.0f}" if diverged else f"ends at $({end.x:.3f},\\ {end.y:.3f})$"
-        above.set_title(f"$\\eta={math_number(step_size)}$, {end.step:,.0f} steps\n{outcome}")
+        outcome = f"diverged at step {end.diverged_at:.0f}" if diverged else f"ends at ({end.x:.3f}, {end.y:.3f})"
+        above.set_title(
+            f"$\\eta={math_number(step_size)}$, {end.step:,.0f} steps\n{outcome}".replace(" -", " −").replace(
+                "(-", "(−"
+            )
+        )
         below.semilogy(path.step, drawable(path.value), color=PATH, linewidth=0.6)
         below.set(xlabel="step $n$", ylabel="$f(x_n)$")
+        below.sharey(axes[1, 1])
     legend_below(figure, extra=[key("level sets of $f$", color="0.75", linewidth=0.5)])
     return Drawing(figure, manifold["paths"])
 

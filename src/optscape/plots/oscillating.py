@@ -21,7 +21,7 @@ def landscape(frequency: float, landscapes: Result) -> Drawing:
         below.plot(curve.x, curve.derivative, color=INK, linewidth=1)
         below.set_xlabel("$x$")
     axes[0, 0].set_ylabel("$f(x)$")
-    axes[1, 0].set_ylabel(r"$f\,'(x)$")
+    axes[1, 0].set_ylabel("$f$′$(x)$")
     return Drawing(figure, curves)
 
 
@@ -30,7 +30,7 @@ def race(race: Result) -> Drawing:
     for ax, panel in zip(axes, race["panels"].itertuples(), strict=True):
         curves = race["curves"][race["curves"].epsilon == panel.epsilon]
         for method, curve in curves.groupby("method", sort=False):
-            ax.semilogy(curve.step, drawable(curve.value), **method_style(method))
+            ax.semilogy(curve.step, drawable(curve.value), linewidth=0.8, **method_style(method))
         ax.set(xlabel="step $n$", title=f"$\\varepsilon={panel.epsilon:g}$, {_mu(panel)}\n{_standing(curves)}")
         covered = "Theorem 11 applies" if panel.theorem_applies else "Theorem 11\ndoes not apply"
         ax.text(0.04, 0.04, covered, transform=ax.transAxes, color="0.35", fontsize="small")

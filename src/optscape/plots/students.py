@@ -3,27 +3,33 @@
 import pandas as pd
 
 from optscape.arrays import Result
+from optscape.notation import math_number
 from optscape.plots.canvas import GREY, Drawing, legend_below, panels, shades
 
 PANELS = {
     "loss": (r"$\phi(t)$", "loss along the gradient"),
-    "second_derivative": (r"$\phi''(t)$", "second derivative"),
-    "aiming": (r"$2\,(\phi'(t)\,t-\phi(t)+\inf\phi)\,/\,t^2$", "aiming estimate"),
+    "second_derivative": (r"$\phi$″$(t)$", "second derivative"),
+    "aiming": (r"estimate of $\mu$", "aiming estimate"),
 }
 
 
 def landscape(probes: list[Result]) -> Drawing:
-    figure, (axes,) = panels(1, 3, 0.37)
+    figure, (axes,) = panels(1, 3, 0.41)
     for ax, (column, (label, title)) in zip(axes, PANELS.items(), strict=True):
         ax.axhline(0, color=GREY, linewidth=0.5)
         for probe, colour in zip(probes, shades(len(probes)), strict=True):
-            ax.plot(probe["line"].t, probe["line"][column], color=colour, label=seed_label(probe["summary"]))
+            ax.plot(probe["line"].t, probe["line"][column], color=colour, label=_label(probe["summary"]))
         ax.set(xlabel="$t$", ylabel=label, title=title)
-    if 1 < len(probes) <= 14 or probes[0]["line"].empty:
-        legend_below(figure)
+    if len(probes) <= 12:
+        legend_below(figure, columns=3)
     return Drawing(figure, pd.concat(probe["line"] for probe in probes))
 
 
-def seed_label(summary: pd.DataFrame) -> str:
+def _label(summary: pd.DataFrame) -> str:
     row = summary.iloc[0]
-    return f"seed {row.seed:.0f}" + (f" (diverged at epoch {row.diverged_at:.0f})" if row.diverged_at >= 0 else "")
+    end = (
+        f"diverged at epoch {row.diverged_at:.0f}"
+        if row.diverged_at >= 0
+        else f"loss ${math_number(row.final_loss, 1)}$"
+    )
+    return f"seed {row.seed:.0f}, {end}"

@@ -1,0 +1,46 @@
+name: build
+
+on:
+  push:
+    branches: [main]
+  pull_request:
+
+permissions:
+  contents: read
+
+jobs:
+  test:
+    runs-on: ubuntu-latest
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+          cache: pip
+      - run: .ci/run
+
+  figures:
+    runs-on: ubuntu-latest
+    timeout-minutes: 20
+    steps:
+      - uses: actions/checkout@v4
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.11"
+          cache: pip
+      # Any earlier cache will do: the workflow itself finds out which results are stale.
+      - uses: actions/cache@v4
+        with:
+          path: |
+            results
+            figures
+            !figures/README.md
+          key: results-${{ runner.os }}-${{ github.sha }}
+          restore-keys: results-${{ runner.os }}-
+      - run: make figures
+      - uses: actions/upload-artifact@v4
+        with:
+          name: figures
+          path: figures
+          if-no-files-found: error

@@ -1,0 +1,22 @@
+import os
+
+# The tests run side by side, so each keeps to one thread.
+os.environ.update(dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "PJRT_NPROC", "NPROC"], "1"))
+
+import pytest
+import yaml
+
+import optscape.objectives.precision  # noqa: F401
+from optscape.data.mushrooms import mushrooms
+from optscape.pipeline.layout import workflow_folder
+from optscape.settings.config import Config, validate
+
+
+@pytest.fixture(scope="session")
+def defaults():
+    return validate(Config, yaml.safe_load((workflow_folder() / "config.yaml").read_text()))
+
+
+@pytest.fixture(scope="session")
+def records():
+    return mushrooms()

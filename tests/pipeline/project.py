@@ -1,0 +1,80 @@
+"""A private copy of the repository, to build in and to edit."""
+
+import hashlib
+import os
+import re
+import shutil
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from optscape.pipeline.layout import workflow_folder
+
+TINY = Path(__file__).with_name("tiny.yaml")
+
+
+@dataclass
+class Project:
+    root: Path
+
+    @classmethod
+    def clone(cls, root):
+        """What a fresh clone holds: the sources and the tracked PNGs."""
+        repository = workflow_folder()
+        for folder in ("src", "workflow", "profiles"):
+            shutil.copytree(repository / folder, root / folder)
+        (root / "figures").mkdir()
+        for file in (
+            "Snakefile",
+            "config.yaml",
+            *(p.relative_to(repository) for p in repository.glob("figures/*.png")),
+        ):
+            shutil.copy(repository / file, root / file)
+        return cls(root)
+
+    def copy(self, root):
+        """A moved copy with new dates and without Snakemake's own memory: neither may matter."""
+        shutil.copytree(self.root, root, copy_function=shutil.copy, ignore=shutil.ignore_patterns(".snakemake"))
+        return Project(root)
+
+    def snakemake(self, *arguments, config=(), cores=2, check=True):
+        command = [sys.executable, "-m", "snakemake", *arguments, "--cores", str(cores), "--configfile", str(TINY)]
+        paths = os.pathsep.join(str(self.root / folder) for folder in ("src", "libraries"))
+        environment = os.environ | {"PYTHONPATH": paths, "PYTHONDONTWRITEBYTECODE": "1"}
+        done = subprocess.run(
+            command + (["--config", *config] if config else []),
+            cwd=self.root,
+            env=environment,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+        )
+        assert not check or done.returncode == 0, done.stdout[-3000:]
+        return done
+
+    def build(self, *arguments, **options):
+        """The names of the jobs that ran."""
+        return set(re.findall(r"^\s+log: logs/(.*)\.log", self.snakemake(*arguments, **options).stdout, re.MULTILINE))
+
+    def stale(self, *arguments, **options):
+        return self.build(*arguments, "--dry-run", **options)
+
+    def edit(self, module, old, new):
+        """Change a source file and keep its date."""
+        path = self.root / "src/optscape" / module
+        before, text = path.stat(), path.read_text()
+        assert old in text
+        path.write_text(text.replace(old, new, 1))
+        os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+    def install_version(self, library, version):
+        record = self.root / "libraries" / f"{library}-{version}.dist-info"
+        record.mkdir(parents=True)
+        (record / "METADATA").write_text(f"Metadata-Version: 2.1\nName: {library}\nVersion: {version}\n")
+
+    def digests(self):
+        files = (
+            path for folder in ("figures", "results") for path in (self.root / folder).rglob("*") if path.is_file()
+        )
+        return {str(path.relative_to(self.root)): hashlib.sha256(path.read_bytes()).hexdigest() for path in files}

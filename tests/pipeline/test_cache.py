@@ -1,0 +1,134 @@
+import fcntl
+import gzip
+import os
+
+import pytest
+from pipeline.project import Project
+
+pytestmark = pytest.mark.xdist_group("paper")
+
+PICTURES = {
+    f"figures/{name}"
+    for name in (
+        "oscillating_landscape",
+        "oscillating_landscape_as_printed",
+        "manifold_trajectories",
+        "student_landscape",
+        "oscillating_race",
+        "logistic_step_sizes",
+    )
+}
+STUDENT = {"students/0", "probes/0", "figures/student_landscape", "figures/tables/students"}
+SGD = {"logistic/l2", "figures/logistic_step_sizes"}
+RACE = {"race", "figures/oscillating_race", "figures/tables/oscillating_constants"}
+EVERYTHING = PICTURES | STUDENT | SGD | RACE | {"teacher", "logistic_optima", "manifold", "oscillating_landscapes"}
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    project = Project.clone(tmp_path_factory.mktemp("built here"))
+    assert project.build("paper") == EVERYTHING  # A fresh clone recomputes everything, though it has the PNGs.
+    return project
+
+
+@pytest.fixture
+def project(built, tmp_path):
+    return built.copy(tmp_path / "moved")
+
+
+def test_a_second_run_does_nothing(built):
+    assert built.build("paper") == set()
+
+
+def test_builds_with_one_core_and_two_are_byte_identical(built, tmp_path):
+    serial = Project.clone(tmp_path)
+    serial.build("paper", cores=1)
+    assert serial.digests() == built.digests()
+
+
+def test_comments_docstrings_and_dates_rerun_nothing(project):
+    project.edit("methods/momentum.py", "import jax\n", "import jax  # A remark.\n\n")
+    project.edit("methods/momentum.py", "With noisy gradients", "Given noisy gradients")
+    for age, path in enumerate(project.root.rglob("*")):
+        os.utime(path, (1e9 + age * 7919 % 1000,) * 2)
+    assert project.stale("paper") == set()
+
+
+@pytest.mark.parametrize(
+    ("setting", "expected"),
+    [
+        ("logistic={epochs: 3}", SGD),
+        ("logistic={strength: 1e-3}", set()),
+        ("logistic={window: 1}", {"figures/logistic_step_sizes"}),
+        ("oscillating={race: {start: 2}}", RACE),
+        ("students={probe: {reach: 0.5}}", {"probes/0", "figures/student_landscape"}),
+        ("students={seeds: 2}", {"students/1", "probes/1", "figures/student_landscape", "figures/tables/students"}),
+        ("style={font: sans}", PICTURES),
+    ],
+)
+def test_a_setting_reruns_just_what_depends_on_it(project, setting, expected):
+    assert project.stale("paper", config=[setting]) == expected
+
+
+def test_a_dry_run_with_other_settings_leaves_the_cache_valid(built):
+    assert built.stale("paper", config=["students={epochs: 7}"]) == STUDENT
+    assert built.stale("paper") == set()
+
+
+def test_a_changed_setting_reaches_the_output_and_changing_back_restores_it(project):
+    table = project.root / "figures/tables/students.csv"
+    before = table.read_text()
+    project.build("figures/tables/students.csv", config=["students={seeds: 2}"])
+    assert table.read_text().startswith(before + "1,")
+    assert project.build("figures/tables/students.csv") == {"figures/tables/students"}
+    assert table.read_text() == before
+
+
+@pytest.mark.parametrize(
+    ("module", "old", "new", "expected"),
+    [
+        ("methods/lanes.py", "-708.0", "-707.0", SGD),
+        ("geometry/line_probe.py", "spacing / 2", "spacing / 3", {"probes/0", "figures/student_landscape"}),
+        ("plots/canvas.py", '"0.5"', '"0.6"', PICTURES),
+    ],
+)
+def test_an_imported_module_reruns_just_its_importers(project, module, old, new, expected):
+    project.edit(module, old, new)
+    assert project.stale("paper") == expected
+
+
+def test_a_data_file_reruns_just_its_readers(project):
+    records = project.root / "src/optscape/data/mushrooms.csv.gz"
+    records.write_bytes(gzip.compress(gzip.decompress(records.read_bytes()).replace(b"poisonous", b"edible", 1)))
+    assert project.stale("paper") == SGD | {"logistic_optima"}
+
+
+def test_a_new_library_version_reruns_just_its_users(project):
+    project.install_version("numba", "99.0")
+    assert project.stale("paper") == SGD
+
+
+def test_an_output_that_git_has_put_back_is_drawn_again(project):
+    (project.root / "figures/oscillating_race.png").write_bytes(b"an older picture")
+    assert project.stale("paper") == {"figures/oscillating_race"}
+
+
+def test_one_rule_reruns_alone(project):
+    assert project.build("paper", "-R", "probe_student", "--until", "probe_student") == {"probes/0"}
+    assert project.stale("paper") == set()
+    assert project.stale("paper", "-R", "train_student") == STUDENT
+
+
+def test_a_bad_key_stops_before_any_job(tmp_path):
+    project = Project.clone(tmp_path)
+    done = project.snakemake(config=["students={epoch: 5}"], check=False)
+    assert done.returncode == 2
+    assert "unknown key 'epoch'; the nearest valid one is 'epochs'" in done.stdout
+    assert "Traceback" not in done.stdout
+    assert not (tmp_path / "results").exists()
+
+
+def test_a_second_build_in_one_folder_is_refused(built):
+    with open(built.root / ".snakemake/optscape.lock") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        assert "another build is running" in built.snakemake("paper", check=False).stdout
