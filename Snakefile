@@ -11,6 +11,9 @@ include: "workflow/rules/data.smk"
 include: "workflow/rules/training.smk"
 include: "workflow/rules/probing.smk"
 include: "workflow/rules/trajectories.smk"
+include: "workflow/rules/theory.smk"
+include: "workflow/rules/geometry.smk"
+include: "workflow/rules/claims.smk"
 include: "workflow/rules/plots.smk"
 
 
@@ -18,10 +21,34 @@ rule all:
     """Everything in the default build."""
     default_target: True
     input:
-        outputs_of(paper_figures, paper_tables),
+        outputs_of(paper_figures, paper_tables, theory_figures, geometry_figures, geometry_table, robustness_figure, ledger, checks),
 
 
 rule paper:
     """The figures and tables that the papers print."""
     input:
         outputs_of(paper_figures, paper_tables),
+
+
+rule theory:
+    """The theorems, run and drawn against their bounds."""
+    input:
+        outputs_of(theory_figures),
+
+
+rule geometry:
+    """The measurements that go past the papers."""
+    input:
+        outputs_of(geometry_figures, geometry_table),
+
+
+rule worst_case:
+    """Theorem 11 beside PEPit's worst case. It needs the extra worst-case."""
+    input:
+        outputs_of(worst_case_figure),
+
+
+rule robustness:
+    """The experimental claims under the full grid of readings."""
+    input:
+        outputs_of(full_robustness_figure, full_ledger),

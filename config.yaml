@@ -50,6 +50,97 @@ logistic:                           # Curvature paper, Figure 1
   sampling: independent             # chosen: independent, shuffled or file
   row_scaling: raw                  # chosen: raw, unit or columns
 
+theory:                             # The runs that test the theorems. The papers run none.
+  heavy_ball:
+    horizon: 20                     # chosen: in units of 1/sqrt(mu)
+  acceleration:
+    condition_numbers: [10, 30, 100, 300, 1000, 3000, 10000]  # chosen
+    epsilons: [0.01, 0.02, 0.03, 0.04, 0.05, 0.06, 0.07, 0.075, 0.08]  # chosen: of the oscillating function, R = 6
+    tolerance: 1e-10                # chosen: steps are counted until f stays below this share of its start
+  additive:
+    mu: 0.01                        # chosen: with L = 1
+    sigma: 0.1                      # chosen
+    steps: 500                      # chosen
+    decreasing_steps: 10000         # chosen: for Theorem 14
+    runs: 2000                      # chosen
+    seed: 0                         # chosen
+  multiplicative:
+    mu: 0.01                        # chosen: with L = 1
+    sigma: 2                        # chosen: where sampling hides Nesterov's divergence
+    large_sigma: 5                  # chosen: where the medians show it
+    steps: 500                      # chosen
+    runs: 2000                      # chosen
+    seed: 0                         # chosen
+  rates:
+    curvatures: [0.25, 0.5, 0.75, 1]  # chosen
+    sigma: 1                        # chosen: the gradient noise
+    steps: 100000                   # chosen: a multiple of 1000
+    runs: 64                        # chosen: in each batch
+    batches: 8                      # chosen: their spread gives the exponents' intervals
+    seed: 0                         # chosen
+    counterexample_steps: 10000000  # chosen: a multiple of 1000
+  lemmas:
+    points: 2000                    # chosen: in each cloud
+    seed: 0                         # chosen
+
+geometry:                           # Measurements that go past the papers.
+  aiming:
+    distances: [1e-4, 1e-3, 0.01, 0.03, 0.1, 0.3, 1]  # chosen: from the students' minimisers
+    directions: 2                   # chosen: random ones, beside the worst
+    seed: 0                         # chosen
+  surfaces:                         # Of the first student.
+    probes: 8                       # chosen: for the density; the trace takes eight times as many
+    lanczos_steps: 150              # chosen
+    reach: 1                        # chosen: of the slices
+    points: 41                      # chosen: along each side of a plane
+    seed: 0                         # chosen
+  profile:                          # Of the curvature on the mushroom records.
+    smallest_gap: 1e-6              # chosen
+    points_per_decade: 2            # chosen
+
+worst_case:                         # For the target worst_case.
+  mu: 0.01                          # chosen: with L = 1
+  steps: [1, 2, 3, 5, 7, 10]        # chosen
+
+robustness:                         # Readings of what the papers omit. The settings above always count as one.
+  most_students: 5                  # chosen: trained under each further reading
+  grid:                             # The ledger rests on this grid. An empty list keeps the value from above.
+    logistic:
+      counter: [epoch, iteration]   # chosen
+      start: []                     # chosen
+      sampling: []                  # chosen
+      row_scaling: [raw, unit]      # chosen
+      horizon: [0.1, 0.3, 1]        # chosen: times logistic.epochs
+    manifold:
+      start: [[2, 1.5], [1, 0.48]]  # chosen: outside and inside the theory's region
+      mu: [2, 3.5]                  # chosen
+    race:
+      start: [1, 0.8]               # chosen
+      mu: [aiming, pl]              # chosen
+    students:
+      initialisation: [fan_in, pytorch]  # chosen
+      loss_factor: []               # chosen
+      teacher_seed: [0, 1]          # chosen
+  full:                             # For the target robustness.
+    logistic:
+      counter: [epoch, iteration]   # chosen
+      start: [zero, random]         # chosen
+      sampling: [independent, shuffled]  # chosen
+      row_scaling: [raw, unit]      # chosen
+      horizon: [0.1, 0.3, 1]        # chosen
+    manifold:
+      start: [[2, 1.5], [1.5, 1], [1, 0.48]]  # chosen
+      mu: [1, 2, 3.5]               # chosen
+    race:
+      start: [1, 0.8, 0.7]          # chosen: f repeats itself each time x shrinks by exp(-pi/R), about 0.59
+      mu: [aiming, pl, pl_sharp]    # chosen
+    students:
+      initialisation: [fan_in, pytorch]  # chosen
+      loss_factor: [0.5, 1]         # chosen
+      teacher_seed: [0, 1, 2]       # chosen
+
+studies: {}                         # Your own functions, data sets and networks: see docs/studies.md.
+
 style:                              # A change here redraws and never recomputes.
   width: 6.75                       # chosen: inches
   font: serif                       # chosen: serif or sans

@@ -12,4 +12,4 @@ Array: TypeAlias = Any
 Tree: TypeAlias = Any
 """A JAX pytree of arrays."""
 Result: TypeAlias = dict[str, Any]
-"""What an experiment returns: named tables (DataFrames) and NumPy arrays."""
+"""What an experiment returns: named tables (DataFrames), NumPy arrays and plain dictionaries."""

@@ -18,10 +18,35 @@ paper_figures = [
         "logistic_step_sizes", "plots.step_sizes:step_sizes", window=settings.logistic.window, grids=logistic_grids
     ),
 ]
+theory_figures = [
+    plan.figure("heavy_ball_decay", "plots.heavy_ball:decay", result=theory_results["heavy_ball"]),
+    plan.figure(
+        "nesterov_acceleration",
+        "plots.acceleration:acceleration",
+        tolerance=theory.acceleration.tolerance,
+        result=theory_results["acceleration"],
+    ),
+    plan.figure("additive_noise", "plots.noise:additive", result=theory_results["additive"]),
+    plan.figure("multiplicative_noise", "plots.noise:multiplicative", result=theory_results["multiplicative"]),
+    plan.figure("geometry_hierarchy", "plots.hierarchy:hierarchy", result=theory_results["hierarchy"]),
+    plan.figure("regularisers", "plots.regularisers:regularisers", result=theory_results["regularisers"]),
+    plan.figure("curvature_rates", "plots.rates:rates", result=theory_results["rates"]),
+]
+geometry_figures = [
+    plan.figure("student_geometry", "plots.network_geometry:geometry", networks=student_geometry, retrained=retrained),
+    plan.figure("student_spectrum", "plots.network_spectrum:spectrum", survey=survey, networks=student_geometry),
+    plan.figure("student_surfaces", "plots.network_spectrum:surfaces", survey=survey),
+    plan.figure("curvature_profile", "plots.curvature_profile:profile", profiles=profiles),
+]
+worst_case_figure = plan.figure("worst_case", "plots.worst_case:worst_case", result=worst_case)
+robustness_figure = plan.figure("claim_robustness", "plots.robustness:robustness", readings=readings)
+full_robustness_figure = plan.figure("claim_robustness_full", "plots.robustness:robustness", readings=full_readings)
 paper_tables = [
     plan.table("oscillating_constants", "report.paper_tables:oscillating_constants", landscapes=landscapes, race=race),
     plan.table("students", "report.paper_tables:students", students=students),
 ]
+
+geometry_table = plan.table("student_geometry", "report.geometry_tables:network_geometry", networks=student_geometry)
 
 
 rule draw_figure:

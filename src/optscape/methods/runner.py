@@ -6,7 +6,6 @@ from itertools import pairwise
 
 import jax
 import numpy as np
-from jax.tree_util import Partial
 
 from optscape.arrays import Array, Tree
 from optscape.errors import DivergenceWarning, InputError, require_count
@@ -15,7 +14,7 @@ from optscape.methods.momentum import Coefficients, Method, State
 from optscape.methods.noise import Noise
 from optscape.methods.optimisers import Optimiser, prepare
 from optscape.methods.path import Curve, Path, first_divergence
-from optscape.objectives.objective import Function, Objective, as_objective, as_point
+from optscape.objectives.objective import Function, Objective, as_objective, as_point, as_pytree
 from optscape.progress import track
 
 CHUNK_STEPS = 1024
@@ -63,7 +62,7 @@ def run(
     if width:
         state = jax.tree.map(lambda leaf: np.broadcast_to(np.asarray(leaf)[..., None], (*np.shape(leaf), width)), state)
     loop = Loop(rule, noise, width, every, at_lookahead, medians, keep_runs)
-    observer = observe if observe is None or isinstance(observe, Partial) else Partial(observe)
+    observer = None if observe is None else as_pytree(observe)
     tickets = None if noise is None else noise.tickets(seed, width or 1)
 
     def reported(state: State) -> Tree:

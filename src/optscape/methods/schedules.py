@@ -29,7 +29,8 @@ class PowerSchedule:
         require_count(period=self.period)
 
     def __call__(self, step: Array) -> Array:
-        return self.scale / (step // self.period + self.shift) ** self.exponent
+        t = step if self.period == 1 else step // self.period  # The theory also asks about times between steps.
+        return self.scale / (t + self.shift) ** self.exponent
 
 
 def curvature_grid(constant: float, scale: float, curvatures: list[float], period: int) -> dict[str, Schedule]:

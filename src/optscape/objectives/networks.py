@@ -11,7 +11,7 @@ from jax.tree_util import Partial
 
 from optscape.arrays import Array, Floats, Tree
 from optscape.errors import InputError, require_choice, require_count
-from optscape.objectives.objective import Function, Objective
+from optscape.objectives.objective import Function, Objective, as_pytree
 
 ACTIVATIONS: dict[str, Function] = {
     "tanh": jnp.tanh,
@@ -70,7 +70,7 @@ class Regression:
 
     @property
     def objective(self) -> Objective:
-        return Objective(Partial(_loss, Partial(self.apply), self.inputs, self.targets, self.factor))
+        return Objective(Partial(_loss, as_pytree(self.apply), self.inputs, self.targets, self.factor))
 
     def residuals(self, parameters: Tree, inputs: Array, targets: Array) -> Array:
         """The errors on some rows as a vector r, scaled so that the loss on all rows is ‖r‖²/2."""

@@ -44,7 +44,7 @@ class Objective:
 
     def traced(self, point: Tree) -> Function:
         """The function, checked at `point`, as a pytree that compiled code can take as an argument."""
-        function = self.function if isinstance(self.function, Partial) else Partial(self.function)
+        function = as_pytree(self.function)
         jaxpr = _trace(function, point)
         text = str(jaxpr)
         if "f32[" in text or "f16[" in text:
@@ -77,6 +77,11 @@ class _Pinned:
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Array:
         return jax.numpy.asarray(self.function(*arguments, **keywords), float).reshape(())
+
+
+def as_pytree(function: Any) -> Partial:
+    """A function that compiled code can take as an argument. Wrapping twice would hide its data from JAX."""
+    return function if isinstance(function, Partial) else Partial(function)
 
 
 def as_objective(function: Objective | Function) -> Objective:

@@ -1,9 +1,11 @@
-"""Results on disk: one zip file of Parquet tables and NumPy arrays, the same bytes for the same content."""
+"""Results on disk: one zip file of Parquet tables, NumPy arrays and JSON, the same bytes for the same content."""
 
 import io
+import json
 import os
 from collections.abc import Callable, Sequence
 from pathlib import Path, PurePosixPath
+from typing import Any
 from zipfile import ZipFile, ZipInfo
 
 import numpy as np
@@ -16,16 +18,23 @@ def save_result(result: Result, path: str | os.PathLike[str]) -> None:
     with ZipFile(path, "w") as archive:
         for name, item in result.items():
             buffer = io.BytesIO()
-            if is_table := isinstance(item, pd.DataFrame):
-                item.to_parquet(buffer, index=False)
-            else:
-                np.save(buffer, item, allow_pickle=False)
-            archive.writestr(ZipInfo(f"{name}.parquet" if is_table else f"{name}.npy"), buffer.getvalue())
+            archive.writestr(ZipInfo(f"{name}.{_dump(item, buffer)}"), buffer.getvalue())
+
+
+def _dump(item: Any, buffer: io.BytesIO) -> str:
+    if isinstance(item, pd.DataFrame):
+        item.to_parquet(buffer, index=False)
+        return "parquet"
+    if isinstance(item, dict):
+        buffer.write(json.dumps(item).encode())
+        return "json"
+    np.save(buffer, item, allow_pickle=False)
+    return "npy"
 
 
 def load_result(path: str | os.PathLike[str]) -> Result:
     """The tables and arrays of a file under results/, by name."""
-    readers = {".parquet": pd.read_parquet, ".npy": np.load}
+    readers = {".parquet": pd.read_parquet, ".npy": np.load, ".json": json.load}
     with ZipFile(path) as archive:
         members = [PurePosixPath(name) for name in archive.namelist()]
         return {member.stem: readers[member.suffix](io.BytesIO(archive.read(str(member)))) for member in members}

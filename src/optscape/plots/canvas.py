@@ -27,6 +27,9 @@ REGULARISERS = {
     "g": r"$\lambda\,G(w)$",
     "l2": r"$\lambda\,\|w\|^2/2$",
 }
+REGULARISER_COLOURS = {"none": "0.5", "norm": "C4", "g": "C3", "l2": "C5"}
+OUTCOMES = {"holds": "holds", "violated": "is violated", "not_applicable": "does not apply"}
+BOUND: dict[str, Any] = {"linestyle": "--", "linewidth": 0.9}
 INK, GREY = "0.1", "0.5"
 
 
@@ -108,6 +111,16 @@ def drawable(values: Array) -> Array:
     """Values for a log axis: zeros, overflows and near-overflows leave a gap."""
     values = np.asarray(values, float)
     return np.where((values > 0) & (values < 1e200), values, np.nan)
+
+
+def signed_log(axes: Axes, values: Array) -> None:
+    """A log scale for y, or a symmetric one if some values are negative."""
+    values = np.asarray(values, float)
+    sizes = np.abs(values[np.isfinite(values) & (values != 0)])
+    if (values <= 0).any() and len(sizes):
+        axes.set_yscale("symlog", linthresh=10 ** np.floor(np.log10(max(sizes.min(), sizes.max() / 1e4))))
+    elif len(sizes):
+        axes.set_yscale("log")
 
 
 def literal(text: str) -> str:

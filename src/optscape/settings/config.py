@@ -7,11 +7,15 @@ from pydantic import ValidationError
 
 from optscape.errors import InputError, nearest
 from optscape.settings.base import Section
+from optscape.settings.geometry import Geometry, WorstCase
 from optscape.settings.logistic import Logistic
 from optscape.settings.manifold import Manifold
 from optscape.settings.oscillating import Oscillating
+from optscape.settings.robustness import Robustness
 from optscape.settings.students import Students
+from optscape.settings.studies import Studies
 from optscape.settings.style import Style
+from optscape.settings.theory import Theory
 
 Validated = TypeVar("Validated", bound=Section)
 
@@ -21,6 +25,11 @@ class Config(Section):
     manifold: Manifold
     students: Students
     logistic: Logistic
+    theory: Theory
+    geometry: Geometry
+    worst_case: WorstCase
+    robustness: Robustness
+    studies: Studies
     style: Style
 
 

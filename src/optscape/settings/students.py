@@ -28,8 +28,8 @@ class Training(Section):
 
 
 class Probe(Section):
-    reach: Positive
-    spacing: Positive
+    reach: Positive = 1.0
+    spacing: Positive = 0.01
 
     @model_validator(mode="after")
     def _fits(self) -> Self:

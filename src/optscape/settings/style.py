@@ -14,7 +14,7 @@ class Style(Section):
     font: Literal["serif", "sans"] = "serif"
     font_size: Annotated[Positive, Field(le=24)] = 9
     dpi: Annotated[Count, Field(ge=20, le=1200)] = 200
-    palette: Annotated[list[Colour], Field(min_length=6)] = [  # noqa: RUF012
+    palette: Annotated[list[Colour], Field(min_length=6)] = [
         "#0072B2",
         "#D55E00",
         "#009E73",

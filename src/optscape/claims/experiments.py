@@ -1,0 +1,130 @@
+"""The papers' experimental claims, each checked on the tables of one reading.
+
+A detail starts with the few words that the robustness figure prints, then a semicolon.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from optscape.arrays import Result
+from optscape.intervals import rank_paired
+from optscape.theory.check import Check, fact, not_applicable
+
+Finding = tuple[str, Check]
+
+CLAIMED_WINNERS = {"none": "h=0", "norm": "h=0.75", "g": "h=0.5", "l2": "h=1"}
+NEAR = 0.1
+"""What "near the minimiser" means for |t| in Figure 3."""
+
+
+def manifold_findings(result: Result) -> Iterator[Finding]:
+    paths = [path for _, path in result["paths"].groupby("step_size")]
+    if len(paths) < 2 or not all(path.value.iloc[-1] < 1e-12 for path in paths):
+        skipped = not_applicable("no limits; needs two runs that reach f < 1e-12")
+        yield from (("nesterov.fig2.limits", skipped), ("nesterov.fig2.decay", skipped))
+        return
+    ends = np.array([path[["x", "y"]].iloc[-1] for path in paths])
+    apart = np.linalg.norm(ends[:, None] - ends, axis=-1).max()
+    yield "nesterov.fig2.limits", fact(apart > 0.1, f"{apart:.2g} apart; distance between the limits", apart)
+    times = [
+        (path.step[path.value >= 1e-12].to_numpy().max(initial=0) + 1) * path.step_size.iloc[0] ** 0.5 for path in paths
+    ]
+    ratio = max(times) / min(times)
+    yield "nesterov.fig2.decay", fact(ratio <= 2, f"ratio {ratio:.2f}; of the times n√η to reach f < 1e-12", ratio)
+
+
+def race_findings(result: Result) -> Iterator[Finding]:
+    panels, curves = result["panels"], result["curves"]
+    covered = int(panels.theorem_applies.sum())
+    yield (
+        "nesterov.fig4.guarantee",
+        fact(covered == len(panels), f"{covered} of {len(panels)} panels; meet Theorem 11", covered),
+    )
+    # Nesterov's values swing by orders of magnitude from step to step, so the peaks of the last tenth are compared.
+    late = curves[
+        curves.epsilon.isin(panels.epsilon[panels.aiming.abs() < 0.05]) & (curves.step >= 0.9 * curves.step.max())
+    ]
+    peaks = late.groupby(["epsilon", "method"]).value.max().unstack().reindex(columns=["gd", "nesterov"]).dropna()
+    peaks = peaks[(peaks > 0).all(axis=1)]
+    if peaks.empty:
+        yield "nesterov.fig4", not_applicable("no panel; needs |μ| < 0.05 and values that do not underflow")
+        return
+    lead = np.log10(peaks.nesterov) - np.log10(peaks.gd)
+    detail = "; Nesterov's late values over gradient descent's: " + ", ".join(
+        f"1e{v:+.1f} at ε = {e:g}" for e, v in lead.items()
+    )
+    if (lead > 0.3).all() or (lead < -0.3).any():
+        yield (
+            "nesterov.fig4",
+            fact((lead > 0.3).all(), f"GD wins {(lead > 0.3).sum()} of {len(lead)}{detail}", lead.min()),
+        )
+    else:
+        yield "nesterov.fig4", not_applicable(f"tie{detail}")
+
+
+def student_findings(line: pd.DataFrame, summary: pd.DataFrame) -> Iterator[Finding]:
+    losses = summary.final_loss
+    # The paper reports the range of five random runs. Five more from the same law would all fall in it only 22% of the
+    # time, but their median 83%.
+    detail = f"median {losses.median():.0e}; the final losses run from {losses.min():.0e} to {losses.max():.0e}"
+    yield "nesterov.fig3.final_loss", fact(1e-12 <= losses.median() <= 1e-9, detail, losses.median())
+    if line.empty:
+        return
+    students, count = line.groupby("seed"), line.seed.nunique()
+    near = line[line.t.abs() <= NEAR + 1e-12].groupby("seed").second_derivative.min()
+    yield "nesterov.fig3.convex", fact((near > 0).all(), f"{near.min():.1e}; least φ″ for |t| ≤ {NEAR}", near.min())
+    larger = int((students.aiming.min() >= students.second_derivative.min()).sum())
+    share = (line.aiming > line.second_derivative)[line.aiming.notna()].mean()
+    detail = (
+        f"{larger} of {count}; students whose least aiming estimate exceeds their least φ″ ({share:.0%} of points do)"
+    )
+    yield "nesterov.fig3.aiming", fact(larger == count, detail, larger)
+
+    centre = line[line.t == 0].set_index("seed")
+    # This close to the minimisers φ is a parabola, whose least value the grid is too coarse to see.
+    left = (1 - centre.gradient_norm**2 / (2 * centre.second_derivative * centre.loss)).max()
+    yield (
+        "nesterov.fig3.line",
+        fact(left > 0.01, f"{left:.0%} left; most of the loss that remains at the line's lowest point", left),
+    )
+    if count > 1:
+        spread, flattest = centre.second_derivative.max() / centre.second_derivative.min(), near.min() / near.max()
+        yield "nesterov.fig3.varied", fact(spread > 2, f"factor {spread:.3g}; between the students' φ″(0)", spread)
+        yield (
+            "nesterov.fig3.flat",
+            fact(0 <= flattest < 0.01, f"{flattest:.1%}; least φ″ over that of the steepest student", flattest),
+        )
+
+
+def logistic_findings(grids: list[Result], horizon: int, window: int) -> Iterator[Finding]:
+    checks = {}
+    for grid in grids:
+        regulariser = grid["runs"].regulariser.iloc[0]
+        checks[regulariser] = winner_check(final_ranking(grid["runs"], horizon, window), CLAIMED_WINNERS[regulariser])
+        yield f"curvature.fig1.{regulariser}", checks[regulariser]
+    outcomes = [check.outcome for check in checks.values()]
+    wins = outcomes.count("holds")
+    detail = f"{wins} of {len(outcomes)}; claimed winners that win"
+    decided = "violated" in outcomes or wins == len(CLAIMED_WINNERS)
+    yield "curvature.fig1.all", fact("violated" not in outcomes, detail, wins) if decided else not_applicable(detail)
+
+
+def final_ranking(runs: pd.DataFrame, horizon: int, window: int) -> pd.DataFrame:
+    """Schedules by each seed's mean gap over the `window` epochs up to `horizon`."""
+    late = runs[runs.epoch.between(max(horizon - window + 1, 1), horizon)]
+    return rank_paired(late.groupby(["seed", "schedule"], sort=False).gap.mean().unstack(sort=False))
+
+
+def winner_check(ranking: pd.DataFrame, claimed: str) -> Check:
+    if claimed not in ranking.index:
+        return not_applicable(f"not run; {claimed} is not among the schedules")
+    row, best = ranking.loc[claimed], ranking.index[0]
+    ties = [name for name in ranking.index[ranking.standing == "tie"] if name != best]
+    detail = f"{best}{' (tie)' if ties else ''}; has the least mean gap, {ranking['mean'].iloc[0]:.2e}"
+    detail += f", level with {', '.join(ties)}" if ties else ""
+    if claimed != best:
+        detail += f"; {claimed} is higher by {row.excess_low:.1e} to {row.excess_high:.1e}"
+    outcome = "holds" if row.standing == "best" else "not_applicable" if row.standing == "tie" else "violated"
+    return Check(outcome, detail, row["mean"], ranking["mean"].iloc[0], row.low, row.high)  # type: ignore[arg-type]

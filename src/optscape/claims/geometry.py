@@ -1,0 +1,113 @@
+"""Claims about the students' true geometry, and about measured curvature."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from optscape.arrays import Result
+from optscape.intervals import mean_interval
+from optscape.theory.check import Check, Entry, at_most, check_table, fact, not_applicable
+
+NEAR = 0.01
+
+
+def check_geometry(students: list[Result], retrained: list[Result], profiles: list[Result]) -> Result:
+    summary, training, rays = (pd.concat(each[name] for each in students) for name in ("summary", "training", "rays"))
+    entries = [*_on_the_manifold(summary, rays), *_proxy(summary, rays), *_negative_curvature(training)]
+    entries.append(
+        ("nesterov.students.momentum", "as configured", faster_with_prescribed([r["curve"] for r in retrained]))
+    )
+    for result in profiles:
+        entries += _measured_curvature(result["profile"])
+    table = check_table(entries)
+    grids = table.groupby("claim").problem.transform(lambda problems: "; ".join(problems))
+    by_readings = (
+        "nesterov.students.proxy",
+        "nesterov.students.curvature",
+        "nesterov.students.momentum",
+        "curvature.h.norm",
+    )
+    return {"checks": table.assign(grid=grids.where(table.claim.isin(by_readings)))}
+
+
+def _on_the_manifold(summary: pd.DataFrame, rays: pd.DataFrame) -> Iterator[Entry]:
+    for row in summary.itertuples():
+        name, own = f"seed {row.seed}", rays[rays.seed == row.seed]
+        if row.failure:
+            yield from (
+                (f"nesterov.students.{claim}", name, not_applicable(row.failure))
+                for claim in ("rank", "negative", "aiming")
+            )
+            continue
+        yield (
+            "nesterov.students.rank",
+            name,
+            fact(row.rank == row.residuals, f"rank {row.rank} with {row.residuals} data points", row.rank),
+        )
+        probed = own.dropna(subset="least_eigenvalue")
+        # A Ritz value is an upper bound on the least eigenvalue, so a negative one settles the matter.
+        resolved = probed[probed.least_eigenvalue.abs() > probed.residual]
+        yield (
+            "nesterov.students.negative",
+            name,
+            at_most("least eigenvalue < 0, by distance", resolved.least_eigenvalue, 0.0, at=resolved.radius),
+        )
+        near = own[(own.direction == "worst") & (own.radius <= NEAR)].dropna(subset="aiming")
+        yield (
+            "nesterov.students.aiming",
+            name,
+            at_most("0 < aiming constant, by distance", 0.0, near.aiming, at=near.radius),
+        )
+
+
+def _proxy(summary: pd.DataFrame, rays: pd.DataFrame) -> Iterator[Entry]:
+    random = rays[(rays.direction == "random") & (rays.radius <= NEAR)]
+    for name, table in (("at the end of training", summary), ("in random normal directions", random)):
+        yield "nesterov.students.proxy", name, at_most("0.9 ≤ cosine", 0.9, table.cosine.dropna().astype(float))
+
+
+def _negative_curvature(training: pd.DataFrame) -> Iterator[Entry]:
+    for epoch, stage in reversed(list(training.groupby("epoch"))):
+        if stage.mu.isna().any():
+            check = not_applicable(
+                f"μ is unknown: a projection from here on fails for {stage.mu.isna().sum()} of {len(stage)} students"
+            )
+        elif (stage.mu <= 0).any():
+            check = fact(False, f"the aiming constant is {stage.mu.min():.2g}", stage.mu.min())
+        else:
+            check = at_most("ε ≤ √(μ/η)", -stage.least_eigenvalue, stage.allowed_curvature)
+        yield "nesterov.students.curvature", f"epoch {epoch}", check
+
+
+def faster_with_prescribed(curves: list[pd.DataFrame]) -> Check:
+    late = pd.DataFrame(
+        [curve.tail(len(curve) // 100 + 1)[["loss", "prescribed_loss"]].mean() for curve in curves]
+    ).dropna()
+    if len(late) < 2:
+        return not_applicable("needs two students with a prescribed momentum")
+    gain, low, high = map(float, mean_interval(np.log10(late.loss / late.prescribed_loss).to_numpy()))
+    detail = f"the prescribed ρ ends {gain:.1f} decades lower ({low:.1f} to {high:.1f}), over {len(late)} students"
+    return Check("holds" if low > 0 else "violated" if high < 0 else "not_applicable", detail, gain, 0.0, low, high)
+
+
+def _measured_curvature(profile: pd.DataFrame) -> Iterator[Entry]:
+    if profile.empty:
+        return
+    name, slopes = profile.regulariser.iloc[0], profile.dropna(subset="curvature")
+    if name == "norm":
+        for row in slopes.itertuples():
+            check = fact(abs(row.curvature - 0.75) <= 0.1, f"h = {row.curvature:.2f}", row.curvature)
+            yield "curvature.h.norm", f"ε = {row.gap:.1e}", check
+    elif name in ("g", "l2"):
+        yield (
+            f"curvature.h.{name}",
+            "mushrooms",
+            at_most("δ ≤ ω, by ε", profile.delta, profile.omega, floor=1e-6 * profile.omega, at=profile.gap),
+        )
+    detail = f"h runs from {slopes.curvature.max():.2f} to {slopes.curvature.min():.2f} with the scale"
+    yield (
+        "curvature.h.once",
+        f"regulariser {name}",
+        fact(np.ptp(slopes.curvature) <= 0.1, detail, np.ptp(slopes.curvature)),
+    )

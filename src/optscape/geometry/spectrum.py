@@ -1,0 +1,122 @@
+"""The Hessian's spectrum from Hessian-vector products alone, in memory that grows like the number of parameters."""
+
+import warnings
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import jax
+import numpy as np
+import pandas as pd
+from scipy.linalg import eigh_tridiagonal
+from scipy.sparse.linalg import ArpackNoConvergence, LinearOperator, eigsh
+
+from optscape.arrays import Floats, Tree
+from optscape.errors import InputError, OptscapeWarning, require_choice, require_count, require_positive
+from optscape.intervals import mean_interval
+from optscape.objectives.flat import flat_function, hessian_product
+from optscape.objectives.objective import Function, Objective
+from optscape.progress import track
+
+product_at = jax.jit(hessian_product, compiler_options={"xla_cpu_prefer_vector_width": 512})
+
+
+@dataclass(frozen=True)
+class Eigenpairs:
+    """The most extreme first. A true eigenvalue lies within each residual ‖Hv − λv‖ of its value."""
+
+    values: Floats
+    vectors: list[Tree]
+    residuals: Floats
+
+
+class Estimate(NamedTuple):
+    """A mean over random probes, with its 95% interval."""
+
+    value: float
+    low: float
+    high: float
+
+
+class Hessian:
+    """The Hessian of an objective at a point.
+
+    >>> Hessian(lambda x: x[0] ** 2 - 3 * x[1] ** 2, [1.0, 1.0]).eigenvalues("least").values.round(9).tolist()
+    [-6.0]
+    """
+
+    def __init__(self, objective: Objective | Function, point: Tree) -> None:
+        self._function, flat, self._layout = flat_function(objective, point)
+        self._point, self.size = jax.device_put(flat), len(flat)
+
+    def __matmul__(self, vector: Floats) -> Floats:
+        product = np.asarray(product_at(self._function, self._point, vector))
+        if not np.isfinite(product).all():
+            raise InputError("the Hessian holds NaN or infinity at this point")
+        return product
+
+    def eigenvalues(self, which: str = "largest", count: int = 1, tolerance: float = 1e-8) -> Eigenpairs:
+        """The `largest` or `least` eigenvalues, with residuals below about `tolerance` times the Hessian's norm."""
+        require_choice("which", which, ("largest", "least"))
+        require_count(count=count)
+        require_positive(tolerance=tolerance)
+        if count > self.size:
+            raise InputError(f"count is {count}, but the Hessian has only {self.size} eigenvalues")
+        sign = 1 if which == "largest" else -1
+        # The low end of a network's spectrum is crowded, and needs a longer memory than the top.
+        basis = max(2 * count + 1, 12 if which == "largest" else 64)
+        if basis >= self.size:
+            values, vectors = np.linalg.eigh(sign * np.array([self @ row for row in np.eye(self.size)]))
+        else:
+            values, vectors = self._lanczos(sign, count, basis, tolerance)
+        order = np.argsort(-values)[:count]
+        values, rows = sign * values[order], vectors.T[order]
+        residuals = np.array(
+            [np.linalg.norm(self @ row - value * row) for value, row in zip(values, rows, strict=True)]
+        )
+        return Eigenpairs(values, [self._layout.unflatten(row) for row in rows], residuals)
+
+    def _lanczos(self, sign: int, count: int, basis: int, tolerance: float) -> tuple[Floats, Floats]:
+        start = np.random.default_rng(0).standard_normal(self.size)
+        first = self @ start
+        if not first.any():
+            return np.zeros(count), np.eye(self.size, count)
+        # ARPACK's tolerance is relative to each eigenvalue, which it could never meet at 0. A shift avoids that.
+        shift = 2 * np.linalg.norm(self @ first) / np.linalg.norm(first)
+        operator = LinearOperator((self.size,) * 2, lambda v: sign * (self @ v) + shift * v, dtype=float)
+        try:
+            values, vectors = eigsh(operator, count, which="LA", v0=start, ncv=basis, tol=tolerance / 3, maxiter=300)
+        except ArpackNoConvergence:
+            warnings.warn(f"Lanczos did not reach the tolerance {tolerance:g}; see the residuals", OptscapeWarning, 3)
+            return self._lanczos(sign, count, basis, 100 * tolerance)
+        return values - shift, vectors
+
+    def trace(self, probes: int = 100, seed: int = 0) -> Estimate:
+        """Hutchinson's estimate."""
+        require_count(2, probes=probes)
+        rng = np.random.default_rng(seed)
+        signs = (rng.choice([-1.0, 1.0], self.size) for _ in track(range(probes), "Trace"))
+        return Estimate(*map(float, mean_interval(np.array([vector @ (self @ vector) for vector in signs]))))
+
+    def density(self, probes: int = 8, steps: int = 100, seed: int = 0) -> pd.DataFrame:
+        """Stochastic Lanczos quadrature: for each probe, eigenvalue nodes and weights that sum to 1."""
+        require_count(probes=probes, steps=steps)
+        rng, tables = np.random.default_rng(seed), []
+        for probe in track(range(probes), "Spectral density"):
+            nodes, vectors = eigh_tridiagonal(*self._tridiagonal(rng.choice([-1.0, 1.0], self.size), steps))
+            tables.append(pd.DataFrame({"probe": probe, "eigenvalue": nodes, "weight": vectors[0] ** 2}))
+        return pd.concat(tables, ignore_index=True)
+
+    def _tridiagonal(self, start: Floats, steps: int) -> tuple[list[float], list[float]]:
+        """Without reorthogonalisation: lost orthogonality repeats nodes, but they share out the right weight."""
+        previous, current = np.zeros(self.size), start / np.linalg.norm(start)
+        diagonal: list[float] = []
+        beside = [0.0]
+        for _ in range(min(steps, 2 * self.size)):
+            product = self @ current
+            diagonal.append(product @ current)
+            remainder = product - diagonal[-1] * current - beside[-1] * previous
+            beside.append(float(np.linalg.norm(remainder)))
+            if beside[-1] <= 1e-13 * np.linalg.norm(product):
+                break
+            previous, current = current, remainder / beside[-1]
+        return diagonal, beside[1:-1]

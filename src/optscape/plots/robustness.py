@@ -1,0 +1,71 @@
+"""Each experimental claim against each reading of the omitted settings."""
+
+from typing import Any
+
+import pandas as pd
+from matplotlib.patches import Patch, Rectangle
+
+from optscape.arrays import Result
+from optscape.plots.canvas import Drawing, legend_below, panels
+
+FAMILIES = {
+    "logistic": "Curvature, Figure 1",
+    "students": "Nesterov, Figure 3",
+    "manifold": "Nesterov, Figure 2",
+    "race": "Nesterov, Figure 4",
+}
+CELLS = {
+    "holds": ("#a6d3ee", "✓", "holds"),
+    "violated": ("#f7c3a0", "✗", "fails"),
+    "not_applicable": ("0.92", "", "tie, or no answer"),
+}
+HEADINGS = {
+    "fig1.none": "none: $h=0$\nwins",
+    "fig1.norm": "$\\|w\\|$: $h=0.75$\nwins",
+    "fig1.g": "$G$: $h=0.5$\nwins",
+    "fig1.l2": "$\\ell_2$: $h=1$\nwins",
+    "fig1.all": "all four\nwin",
+    "fig2.limits": "limits far apart",
+    "fig2.decay": "similar decay",
+    "fig3.final_loss": "final loss\nin range",
+    "fig3.convex": "convex\nnearby",
+    "fig3.aiming": "aiming\nlarger",
+    "fig3.line": "line\nmisses 0",
+    "fig3.varied": "runs\nvary",
+    "fig3.flat": "some\nare flat",
+    "fig4.guarantee": "parameters guaranteed",
+    "fig4": "gradient descent wins",
+}
+
+
+def robustness(readings: Result) -> Drawing:
+    families = list(readings["checks"].groupby("family", sort=False))
+    rows = [checks.problem.nunique() for _, checks in families]
+    figure, axes = panels(len(families), 1, 0.025 * sum(rows) + 0.28, height_ratios=rows)
+    for ax, (family, checks) in zip(axes[:, 0], families, strict=True):
+        _draw_grid(ax, checks)
+        ax.annotate(
+            FAMILIES.get(family, ""), (0, 1), (-4, 4), "axes fraction", "offset points", ha="right", weight="bold"
+        )
+    legend_below(
+        figure, extra=[Patch(color=colour, label=f"{mark} {word}".strip()) for colour, mark, word in CELLS.values()]
+    )
+    return Drawing(figure, readings["checks"])
+
+
+def _draw_grid(ax: Any, checks: pd.DataFrame) -> None:
+    readings, claims = list(checks.problem.unique()), list(checks.claim.unique())
+    widths = pd.Series([1.5 if claim.endswith("final_loss") else 1.0 for claim in claims], claims)
+    lefts = widths.cumsum() - widths
+    for check in checks.itertuples():
+        (colour, mark, _), row = CELLS[check.outcome], readings.index(check.problem)
+        left, width = lefts[check.claim], widths[check.claim]
+        ax.add_patch(Rectangle((left, row), width, 1, facecolor=colour, edgecolor="white"))
+        words = f"{mark} {check.detail.partition(';')[0]}".strip()
+        ax.text(left + width / 2, row + 0.55, words, ha="center", va="center", size="small", in_layout=False)
+    labels = [reading.replace("_", " ") for reading in readings]
+    ax.set_yticks([row + 0.5 for row in range(len(readings))], labels)
+    ax.get_yticklabels()[0].set_style("italic")
+    ax.set_xticks(lefts + widths / 2, [HEADINGS.get(claim.partition(".")[2], claim) for claim in claims])
+    ax.set(xlim=(0, widths.sum()), ylim=(len(readings), 0), frame_on=False)
+    ax.tick_params(length=0, labeltop=True, labelbottom=False)

@@ -1,0 +1,23 @@
+"""The table of the networks' true geometry."""
+
+import pandas as pd
+
+from optscape.arrays import Result
+from optscape.report.latex import Table
+
+HEADINGS = {
+    "seed": "Seed",
+    "epoch": "Epoch",
+    "distance": "Distance",
+    "cosine": "Cosine",
+    "aiming": r"Aiming $\mu$",
+    "smallest_normal_eigenvalue": r"$\lambda_{\min}^{\perp}$",
+    "largest_eigenvalue": r"$\lambda_{\max}$",
+}
+
+
+def network_geometry(networks: list[Result]) -> Table:
+    """One row a network, at its last checkpoint that rounding leaves measurable."""
+    data = pd.concat(network["summary"] for network in networks)
+    headings = {name: heading for name, heading in HEADINGS.items() if name in data}
+    return Table(data, headings | ({"failure": "Projection"} if (data.failure != "").any() else {}))

@@ -1,0 +1,127 @@
+"""A user's own studies, as entries under `studies:` or as the options of a command."""
+
+import re
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from optscape.errors import nearest
+from optscape.settings.base import Count, NonNegative, Positive, Real, Section, Whole
+from optscape.settings.geometry import Aiming, Surfaces
+from optscape.settings.logistic import Counter, Curvatures, Sampling, Scaling, Start
+from optscape.settings.robustness import LogisticAxes
+from optscape.settings.students import Probe
+
+Text = Annotated[str, BeforeValidator(lambda value: str(value) if isinstance(value, int | float) else value)]
+"""A name that YAML may have read as a number or a truth value, such as a class label."""
+
+
+class Trial(Section):
+    """The runs that put a prescription to the test. What is left out follows from the function."""
+
+    steps: Annotated[Count, Field(le=10**6)] | None = None
+    runs: Annotated[Count, Field(ge=30)] | None = None
+    additive: Positive | None = None
+    multiplicative: Positive = 1.0
+    seed: Whole = 0
+
+
+class FunctionStudy(Trial):
+    kind: Literal["function"] = "function"
+    function: str
+    start: Annotated[
+        list[Real] | str, BeforeValidator(lambda value: [value] if isinstance(value, int | float) else value)
+    ]
+    radius: Positive | None = None
+    level: Positive | None = None
+    optimiser: str | None = None
+
+
+class Reading(Section):
+    """How a data file is read."""
+
+    label: Text | None = None
+    positive: Text | None = None
+    header: bool | None = None
+    decimal: Literal[".", ","] | None = None
+    categorical: list[Text] = []
+    ignore: list[Text] = []
+
+
+class Sweeping(Section):
+    loss: Literal["logistic", "squared"] = "logistic"
+    strength: NonNegative = 1e-3
+    epochs: Count = 100
+    seeds: Count = 10
+    constant_step: Positive = 0.01
+    step_scale: Positive = 0.1
+    curvatures: Curvatures = [0, 0.25, 0.5, 0.75, 1]
+    counter: Counter = "epoch"
+    start: Start = "zero"
+    sampling: Sampling = "independent"
+    row_scaling: Scaling = "raw"
+    window: Count = 3
+    readings: LogisticAxes | None = None
+
+
+class DatasetStudy(Reading, Sweeping):
+    kind: Literal["dataset"] = "dataset"
+    data: str
+    regulariser: str = "l2"
+    optimiser: str | None = None
+
+
+class Probing(Section):
+    epochs: Whole = 10_000
+    step_size: Positive = 0.005
+    momentum: Annotated[NonNegative, Field(lt=1)] = 0.99
+    filter_axis: Literal[0, -1] = 0
+    probe: Probe = Probe()
+    aiming: Aiming = Aiming()
+    surfaces: Surfaces = Surfaces()
+
+
+class NetworkStudy(Reading, Probing):
+    kind: Literal["network"] = "network"
+    data: str
+    sizes: list[Count] | None = None
+    activation: str = "tanh"
+    seed: Whole = 0
+    apply: str | None = None
+    parameters: str | None = None
+    weights: str | None = None
+    optimiser: str | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _trained_weights_stay_as_they_are(cls, values: Any) -> Any:
+        return {"epochs": 0, **values} if isinstance(values, dict) and values.get("weights") else values
+
+    @model_validator(mode="after")
+    def _one_network(self) -> Self:
+        if (self.sizes is None) == (self.apply is None):
+            raise ValueError("give either sizes, for an MLP, or apply, for your own network")
+        if self.apply and not (self.parameters or self.weights):
+            raise ValueError("apply needs parameters (FILE.py:NAME) or weights (an .npz file)")
+        return self
+
+
+Study = FunctionStudy | DatasetStudy | NetworkStudy
+KINDS: dict[str, type[Study]] = {"function": FunctionStudy, "dataset": DatasetStudy, "network": NetworkStudy}
+
+
+def _by_kind(entry: Any) -> Study:
+    kind = entry.get("kind") if isinstance(entry, dict) else None
+    if kind not in list(KINDS):
+        raise ValueError(f"needs a kind, one of {', '.join(KINDS)}" + (nearest(kind, KINDS) if kind else ""))
+    return KINDS[str(kind)].model_validate(entry)
+
+
+def _folder_names(studies: Any) -> Any:
+    for name in studies if isinstance(studies, dict) else ():
+        if not re.fullmatch(r"\w[\w.-]*", str(name)):
+            raise ValueError(f"the name {name!r} becomes a folder, so it may hold only letters, digits, _, - and .")
+    return {str(name): entry for name, entry in studies.items()} if isinstance(studies, dict) else studies or {}
+
+
+Studies = Annotated[dict[str, Annotated[Study, BeforeValidator(_by_kind)]], BeforeValidator(_folder_names)]

@@ -1,0 +1,39 @@
+"""The closed forms of Examples 1 and 25 against automatic differentiation over one period of log x."""
+
+import numpy as np
+
+from optscape.objectives.examples import oscillating
+from optscape.theory.check import Check, all_of, at_most, equal, fact, unmet
+from optscape.theory.conditions import aiming_ratio, growth_ratio, pl_ratio, quasar_ratio
+from optscape.theory.oscillating import OscillatingConstants, oscillating_constants
+from optscape.theory.problem import Problem
+
+GRID_ERROR = 1e-5
+
+
+def oscillating_problem(epsilon: float, frequency: float) -> Problem:
+    constants = oscillating_constants(epsilon, frequency)
+    return Problem(oscillating(epsilon, frequency), constants.smoothness, constants.aiming, constants.convexity)
+
+
+def check_constants(epsilon: float, frequency: float, claimed: OscillatingConstants) -> dict[str, Check]:
+    """One check for each constant. All but the printed PL constant are claimed to be sharp."""
+    x = np.exp(-np.linspace(0, np.pi / frequency, 4000))
+    sample = oscillating_problem(epsilon, frequency).at(x[:, None])
+    parts, second = (sample.gap, sample.gradient, sample.offset), sample.eigenvalues
+    growth, turns = growth_ratio(*parts), int(np.count_nonzero(np.diff(np.sign(sample.gradient[:, 0]))))
+    tolerance = {"tolerance": GRID_ERROR, "floor": GRID_ERROR}
+    return {
+        "smoothness": equal("max |f″|", np.abs(second).max(), claimed.smoothness, **tolerance),
+        "convexity": equal("min f″", second.min(), claimed.convexity, **tolerance),
+        "aiming": equal("aiming constant", aiming_ratio(*parts).min(), claimed.aiming, **tolerance),
+        "quasar": equal("largest γ", quasar_ratio(*parts).min(), claimed.quasar, **tolerance),
+        "pl": unmet({"ε√(1+R²) < 1": claimed.pl > 0})
+        or at_most("printed ≤ true PL", claimed.pl, pl_ratio(*parts).min()),
+        "growth": all_of(
+            equal("min 2f/x²", growth.min(), claimed.growth, **tolerance),
+            equal("max 2f/x²", growth.max(), 2 - claimed.growth, **tolerance),
+        ),
+        "local_minima": unmet({"ε√(1+R²) > 1": claimed.pl == 0})
+        or fact(turns > 0, f"f′ changes sign {turns} times in each period of log x", turns),
+    }

@@ -1,0 +1,102 @@
+"""An objective with the constants that the theorems ask about, and what it looks like at a cloud of points."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import jax
+import numpy as np
+
+from optscape.arrays import Array, Floats
+from optscape.errors import InputError
+from optscape.objectives.objective import Function, Objective, as_pytree
+
+
+@dataclass(frozen=True)
+class Problem:
+    """An objective on vectors whose minimum and projection are known, with constants that hold where f − f* < level.
+
+    `convexity` is the least Hessian eigenvalue, and `flat` says that the minimisers are a point or an affine space.
+    The theorems take these constants on trust; `optscape.diagnose` estimates them.
+    """
+
+    objective: Objective
+    smoothness: float
+    aiming: float
+    convexity: float
+    flat: bool = True
+    level: float = math.inf
+    resolution: float = 0.0
+    """Differences in f below this are rounding."""
+
+    def __post_init__(self) -> None:
+        if self.objective.minimum is None or self.objective.projection is None:
+            raise InputError("the theorems need an objective with its minimum and its projection onto the minimisers")
+
+    @property
+    def minimum(self) -> float:
+        return float(self.objective.minimum or 0.0)
+
+    @property
+    def projection(self) -> Function:
+        return as_pytree(self.objective.projection)
+
+    @property
+    def negative_curvature(self) -> float:
+        """The ε of the Nesterov paper's inequality (7)."""
+        return max(-self.convexity, 0.0)
+
+    def at(self, points: Array) -> "Sample":
+        return Sample(self, np.atleast_2d(np.asarray(points, float)))
+
+
+@dataclass(frozen=True)
+class Sample:
+    """One row for each point."""
+
+    problem: Problem
+    points: Floats
+
+    @cached_property
+    def _evaluated(self) -> list[Floats]:
+        function = self.problem.objective.traced(self.points[0])
+        # Padding to a power of two lets clouds of different sizes share compiled code.
+        padded = np.resize(
+            self.points, (max(4096 // self.points.shape[1], 1 << len(self.points).bit_length()), *self.points.shape[1:])
+        )
+        return [np.asarray(a)[: len(self.points)] for a in _evaluate(function, self.problem.projection, padded)]
+
+    @property
+    def gap(self) -> Floats:
+        return self._evaluated[0] - self.problem.minimum
+
+    @property
+    def gradient(self) -> Floats:
+        return self._evaluated[1]
+
+    @property
+    def nearest(self) -> Floats:
+        return self._evaluated[2]
+
+    @property
+    def offset(self) -> Floats:
+        return self.points - self.nearest
+
+    @cached_property
+    def eigenvalues(self) -> Floats:
+        function = self.problem.objective.traced(self.points[0])
+        return np.asarray(np.linalg.eigvalsh(_hessians(function, self.points)), float)
+
+    def inside(self) -> "Sample":
+        """The points at which the problem's constants are said to hold."""
+        return Sample(self.problem, self.points[self.gap < self.problem.level])
+
+
+@jax.jit
+def _evaluate(function: Function, projection: Function, points: Array) -> tuple[Array, ...]:
+    return *jax.vmap(jax.value_and_grad(function))(points), jax.vmap(projection)(points)
+
+
+@jax.jit
+def _hessians(function: Function, points: Array) -> Array:
+    return jax.vmap(jax.hessian(function))(points)
