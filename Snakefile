@@ -14,14 +14,16 @@ include: "workflow/rules/trajectories.smk"
 include: "workflow/rules/theory.smk"
 include: "workflow/rules/geometry.smk"
 include: "workflow/rules/claims.smk"
+include: "workflow/rules/studies.smk"
 include: "workflow/rules/plots.smk"
+include: "workflow/rules/report.smk"
 
 
 rule all:
     """Everything in the default build."""
     default_target: True
     input:
-        outputs_of(paper_figures, paper_tables, theory_figures, geometry_figures, geometry_table, robustness_figure, ledger, checks),
+        outputs_of(report_figures, paper_tables, geometry_table, ledger, checks, study_outputs, report_page),
 
 
 rule paper:
@@ -34,6 +36,12 @@ rule theory:
     """The theorems, run and drawn against their bounds."""
     input:
         outputs_of(theory_figures),
+
+
+rule studies:
+    """The studies in the config."""
+    input:
+        outputs_of(study_outputs),
 
 
 rule geometry:

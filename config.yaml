@@ -85,7 +85,7 @@ theory:                             # The runs that test the theorems. The paper
 
 geometry:                           # Measurements that go past the papers.
   aiming:
-    distances: [1e-4, 1e-3, 0.01, 0.03, 0.1, 0.3, 1]  # chosen: from the students' minimisers
+    distances: [1e-4, 1e-3, 0.01, 0.03, 0.1, 0.3]  # chosen: from the students' minimisers
     directions: 2                   # chosen: random ones, beside the worst
     seed: 0                         # chosen
   surfaces:                         # Of the first student.

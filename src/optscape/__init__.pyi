@@ -1,9 +1,17 @@
 from .data.dataset import Dataset as Dataset
+from .data.files import read_dataset as read_dataset
 from .data.mushrooms import mushrooms as mushrooms
 from .errors import DivergenceWarning as DivergenceWarning
 from .errors import InputError as InputError
 from .errors import PrecisionWarning as PrecisionWarning
+from .geometry.curvature import curvature_profile as curvature_profile
+from .geometry.line_probe import probe_line as probe_line
+from .geometry.nearest_minimiser import nearest_minimiser as nearest_minimiser
 from .geometry.optimum import solve_optimum as solve_optimum
+from .geometry.slices import loss_slice as loss_slice
+from .geometry.slices import random_direction as random_direction
+from .geometry.spectrum import Hessian as Hessian
+from .methods.heavy_ball import heavy_ball as heavy_ball
 from .methods.momentum import Agnes as Agnes
 from .methods.momentum import GradientDescent as GradientDescent
 from .methods.momentum import Nesterov as Nesterov
@@ -21,3 +29,9 @@ from .objectives.networks import MLP as MLP
 from .objectives.networks import Regression as Regression
 from .objectives.objective import Objective as Objective
 from .pipeline.store import load_result as load_result
+from .pipeline.study_folder import save_study as save_study
+from .studies.dataset import sweep as sweep
+from .studies.function import diagnose as diagnose
+from .studies.network import probe_network as probe_network
+from .theory.moments import exact_moments as exact_moments
+from .theory.rates import CurvatureSchedule as CurvatureSchedule

@@ -13,3 +13,8 @@ Tree: TypeAlias = Any
 """A JAX pytree of arrays."""
 Result: TypeAlias = dict[str, Any]
 """What an experiment returns: named tables (DataFrames), NumPy arrays and plain dictionaries."""
+
+
+def part(result: Result, prefix: str) -> Result:
+    """The entries named ``prefix.NAME``, by NAME."""
+    return {name.removeprefix(f"{prefix}."): item for name, item in result.items() if name.startswith(f"{prefix}.")}

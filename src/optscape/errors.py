@@ -2,6 +2,8 @@
 
 import math
 import numbers
+import os
+import traceback
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -50,3 +52,11 @@ def nearest(word: str, valid: Iterable[str]) -> str:
     """The end of a message that suggests the valid word closest to a wrong one."""
     matches = get_close_matches(str(word), list(valid), n=1, cutoff=0)
     return f"; the nearest valid one is {matches[0]!r}" if matches else ""
+
+
+def user_line(error: BaseException) -> str:
+    """Words that point to the innermost frame that belongs neither to us nor to a library, if there is one."""
+    libraries = (os.path.dirname(__file__), os.path.dirname(os.__file__), "<")
+    frames = [f for f in traceback.extract_tb(error.__traceback__) if not f.filename.startswith(libraries)]
+    frames = [frame for frame in frames if "site-packages" not in frame.filename]
+    return f" at {os.path.basename(frames[-1].filename)}, line {frames[-1].lineno}" if frames else ""

@@ -36,3 +36,9 @@ def rank_paired(scores: pd.DataFrame) -> pd.DataFrame:
     if (table["standing"] == "tie").sum() == 1:
         table["standing"] = table["standing"].replace("tie", "best")
     return table
+
+
+def final_ranking(runs: pd.DataFrame, horizon: int, window: int) -> pd.DataFrame:
+    """Schedules by each seed's mean gap over the `window` epochs up to `horizon`."""
+    late = runs[runs.epoch.between(max(horizon - window + 1, 1), horizon)]
+    return rank_paired(late.groupby(["seed", "schedule"], sort=False).gap.mean().unstack(sort=False))

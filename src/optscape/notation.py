@@ -1,5 +1,7 @@
 """Numbers as people read them, in figures, tables and the report."""
 
+from optscape.arrays import Array
+
 
 def math_number(value: float, digits: int = 3) -> str:
     """A number for use inside $…$, in matplotlib or LaTeX."""
@@ -7,3 +9,8 @@ def math_number(value: float, digits: int = 3) -> str:
     if not exponent:
         return mantissa.replace("inf", r"\infty")
     return ("" if mantissa == "1" else mantissa + r"\times ") + f"10^{{{int(exponent)}}}"
+
+
+def point_text(point: Array) -> str:
+    """A point's first few coordinates."""
+    return "(" + ", ".join(f"{x:.4g}" for x in point[:6]) + (", …)" if len(point) > 6 else ")")

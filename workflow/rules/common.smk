@@ -40,4 +40,6 @@ def job(name):
 
 wildcard_constraints:
     name="[^/]+",
+    study="[^/]+",
+    file=r"summary\.json|report\.html|weights\.npz",
     seed=r"\d+",

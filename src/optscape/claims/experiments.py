@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from optscape.arrays import Result
-from optscape.intervals import rank_paired
+from optscape.intervals import final_ranking
 from optscape.theory.check import Check, fact, not_applicable
 
 Finding = tuple[str, Check]
@@ -109,12 +109,6 @@ def logistic_findings(grids: list[Result], horizon: int, window: int) -> Iterato
     detail = f"{wins} of {len(outcomes)}; claimed winners that win"
     decided = "violated" in outcomes or wins == len(CLAIMED_WINNERS)
     yield "curvature.fig1.all", fact("violated" not in outcomes, detail, wins) if decided else not_applicable(detail)
-
-
-def final_ranking(runs: pd.DataFrame, horizon: int, window: int) -> pd.DataFrame:
-    """Schedules by each seed's mean gap over the `window` epochs up to `horizon`."""
-    late = runs[runs.epoch.between(max(horizon - window + 1, 1), horizon)]
-    return rank_paired(late.groupby(["seed", "schedule"], sort=False).gap.mean().unstack(sort=False))
 
 
 def winner_check(ranking: pd.DataFrame, claimed: str) -> Check:

@@ -11,7 +11,7 @@ from optscape.settings.geometry import Profile
 from optscape.settings.logistic import Problem
 from optscape.theory.curvature import Omega, theorem2_omega
 
-COLUMNS = ["regulariser", "gap", "reach", "delta", "slope", "curvature", "omega"]
+COLUMNS = ["regulariser", "gap", "delta", "envelope", "slope", "curvature", "omega"]
 
 
 def measure(settings: Profile, problem: Problem, regulariser: str, optima: Result) -> Result:

@@ -41,9 +41,9 @@ def measure(settings: Aiming, regression: Regression, checkpoints: dict[int, Tre
     softest = positive.min() if len(positive) else np.nan
 
     # From each epoch on, Theorem 11 can use no larger μ than the least that the rest of the path shows.
-    along["mu"] = np.minimum(
-        along.aiming.fillna(softest).where(along.failure == "")[::-1].cummin(skipna=False), softest
-    )
+    known = along.aiming.fillna(softest).where(along.failure == "").clip(upper=softest)[::-1]
+    least_known = known.cummin().ffill()
+    along["mu"] = least_known.where(known.notna().cummin() | (least_known <= 0))
     along["allowed_curvature"] = np.sqrt(along.mu.clip(lower=0) / step_size)
     # Training can end within rounding of the manifold, where directions mean nothing.
     measured = along[along.aiming.notna() | (along.failure != "")]

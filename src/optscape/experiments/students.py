@@ -36,5 +36,5 @@ def train(settings: Training, seed: int, teacher: Result) -> Result:
 
 def fit(regression: Regression, method: Method | Optimiser, start: Tree, epochs: int) -> Path:
     """Full-batch training as PyTorch reports it, at x′, with weights kept at evenly spread log epochs."""
-    checkpoints = {0, epochs, *np.geomspace(min(10, epochs), epochs, CHECKPOINTS).round().astype(int).tolist()}
+    checkpoints = {0, *np.geomspace(10, max(epochs, 10), CHECKPOINTS).round().astype(int).clip(max=epochs).tolist()}
     return run(regression.objective, method, start, epochs, at_lookahead=True, keep=checkpoints, warn=False)

@@ -1,6 +1,7 @@
 """Measure the curvature h of a convex function: how far from the minimiser F − F* ≤ ε can reach, against ε."""
 
 from collections.abc import Callable
+from itertools import pairwise
 
 import jax
 import numpy as np
@@ -18,30 +19,28 @@ from optscape.progress import track
 from optscape.theory.curvature import delta
 
 GAPS = tuple(np.logspace(-6, 0, 13))
+RESTARTS = 32
 Evaluate = Callable[[Floats], tuple[float, Floats]]
 
 
 def curvature_profile(
     objective: Objective | Function | LinearModel, minimiser: Tree, gaps: ArrayLike = GAPS
 ) -> pd.DataFrame:
-    """For each gap ε: `reach`, the largest ‖w − w*‖² found with F − F* ≤ ε, and `delta`, its concave envelope δ(ε).
+    """For each gap ε: `delta`, the largest ‖w − w*‖² found with F − F* ≤ ε, and its concave `envelope` over the gaps.
 
-    Both are lower bounds. `slope` and `curvature` are their slopes in log-log over [ε, 10ε]; only the second, which
-    cannot exceed 1, is the paper's h. The minimiser must be unique, except for an unregularised linear model.
+    Both are lower bounds. `slope` is that of log δ over [ε, 10ε], and `curvature` is h: the slope, but at most 1,
+    since ω is concave. The minimiser must be unique, except for an unregularised linear model.
     """
     levels = np.unique(np.asarray(gaps, float))
     if not (len(levels) and (levels > 0).all() and np.isfinite(levels).all()):
         raise InputError(f"gaps must be positive numbers, not {gaps}")
-    evaluate, centre, basis = _prepare(objective, minimiser)
-    rays = _Rays(evaluate, centre, basis)
-    # The level sets are lopsided, so the softest direction is followed both ways.
-    starts = [rays.first_guess] if basis is None else [rays.first_guess, -rays.first_guess]
-    reach = np.max([rays.farthest(start, levels) for start in starts], axis=0)
-    table = pd.DataFrame({"gap": levels, "reach": reach, "delta": delta(levels, reach, levels)})
-    for name, column in (("slope", "reach"), ("curvature", "delta")):
-        logs = np.log10(table[column].to_numpy())
-        table[name] = np.interp(np.log10(levels) + 1 - 1e-12, np.log10(levels), logs, right=np.nan) - logs
-    return table
+    reach = _Rays(*_prepare(objective, minimiser), levels).farthest()
+    logs, log_levels = np.log10(reach), np.log10(levels)
+    slope = np.interp(log_levels + 1 - 1e-12, log_levels, logs, right=np.nan) - logs
+    envelope = delta(levels, reach, levels)
+    return pd.DataFrame(
+        {"gap": levels, "delta": reach, "envelope": envelope, "slope": slope, "curvature": np.minimum(slope, 1)}
+    )
 
 
 def _prepare(objective: Objective | Function | LinearModel, minimiser: Tree) -> tuple[Evaluate, Floats, Floats | None]:
@@ -72,22 +71,45 @@ def _prepare(objective: Objective | Function | LinearModel, minimiser: Tree) -> 
 
 
 class _Rays:
-    def __init__(self, evaluate: Evaluate, centre: Floats, basis: Floats | None) -> None:
-        self._evaluate, self._centre, self._basis = evaluate, centre, basis
-        self._minimum, self._length = evaluate(centre)[0], 1.0
-        # A little of every direction, so that the search cannot rest on an axis of symmetry.
-        size = len(centre) if basis is None else basis.shape[1]
-        self.first_guess = np.random.default_rng(0).standard_normal(size) / size**0.5 * (1 if basis is None else 0.01)
-        self.first_guess[0] += basis is not None
+    """The farthest point of each level set that local searches over directions have found."""
 
-    def farthest(self, coordinates: Floats, levels: Floats) -> list[float]:
-        """Each level's search starts where the last one ended."""
-        reach = []
-        for level in track(list(levels), "Measuring curvature"):
-            options = {"maxfun": 60, "ftol": 1e-9, "gtol": 1e-5}
-            search = minimize(self._shortfall, coordinates, (level,), "L-BFGS-B", jac=True, options=options)
-            coordinates = search.x / np.linalg.norm(search.x)
-            reach.append(float(np.exp(-2 * search.fun)))
+    def __init__(self, evaluate: Evaluate, centre: Floats, basis: Floats | None, levels: Floats) -> None:
+        self._evaluate, self._centre, self._basis, self._levels = evaluate, centre, basis, levels
+        self._minimum, self._length = evaluate(centre)[0], 1.0
+        self._reach = np.zeros(len(levels))
+        self._best = np.zeros((len(levels), len(centre) if basis is None else basis.shape[1]))
+
+    def farthest(self) -> Floats:
+        rng, (count, size) = np.random.default_rng(0), self._best.shape
+        if self._basis is None:  # In many dimensions each search is dear.
+            self._search(0, rng.standard_normal(size))
+            self._spread(range(count))
+            return self._reach
+        for sign in (1, -1):  # The level sets are lopsided, so the softest direction is followed both ways.
+            self._search(0, sign * np.eye(size)[0] + 0.01 * rng.standard_normal(size) / size**0.5)
+        self._spread(range(count))
+        # Large level sets can have many local maxima. Restarts go on while they keep finding different ones.
+        misses = []
+        for attempt in track(range(RESTARTS), "Restarting"):
+            index = count - 1 - attempt * 2 % max(2 * count // 3, 1)
+            known = self._reach[index]
+            misses.append(abs(self._search(index, rng.standard_normal(size)) / known - 1))
+            if attempt == 3 and max(misses) < 1e-3:
+                return self._reach
+        self._spread(range(count))
+        self._spread(range(count - 1, -1, -1))
+        return self._reach
+
+    def _spread(self, order: range) -> None:
+        for previous, index in track(list(pairwise(order)), "Measuring curvature"):
+            self._search(index, self._best[previous])
+
+    def _search(self, index: int, coordinates: Floats) -> float:
+        options, start = {"maxfun": 60, "ftol": 1e-9, "gtol": 1e-5}, coordinates / np.linalg.norm(coordinates)
+        search = minimize(self._shortfall, start, (self._levels[index],), "L-BFGS-B", jac=True, options=options)
+        reach = float(np.exp(-2 * search.fun))
+        if reach > self._reach[index]:
+            self._reach[index], self._best[index] = reach, search.x
         return reach
 
     def _shortfall(self, coordinates: Floats, level: float) -> tuple[float, Floats]:

@@ -1,10 +1,11 @@
 """The nearest weights that fit the data exactly, and the true aiming constant towards them."""
 
+from collections import deque
 from dataclasses import dataclass
 
 import jax
 import numpy as np
-from scipy.optimize import minimize
+from scipy.optimize import LbfgsInvHessProduct, minimize
 
 from optscape.arrays import Array, Floats, Tree
 from optscape.errors import InputError
@@ -18,7 +19,7 @@ FITTED = 1e-25
 """A loss below this counts as 0. With targets beyond about 300 it grows with their square, as rounding does."""
 NORMAL = 1e-6
 """The share of the offset that may lie along the manifold."""
-MOST_STEPS, MOST_RESIDUALS, MOST_JACOBIAN_ENTRIES = 50, 2000, 5 * 10**7
+MOST_STEPS, MOST_RESIDUALS, MOST_JACOBIAN_ENTRIES = 100, 1000, 2 * 10**7
 
 
 @dataclass(frozen=True)
@@ -40,17 +41,25 @@ class Projection:
     eigenvalues: Floats | None = None
 
 
+def size_objection(regression: Regression, parameters: int) -> str | None:
+    """Why the Jacobian would be too large, if it would."""
+    targets = regression.targets.size
+    if targets <= MOST_RESIDUALS and targets * parameters <= MOST_JACOBIAN_ENTRIES:
+        return None
+    return (
+        f"the projection takes at most {MOST_RESIDUALS} targets and {MOST_JACOBIAN_ENTRIES:.0e} targets × parameters, "
+        f"and here they are {targets} and {targets * parameters:.1e}"
+    )
+
+
 class Interpolants:
     """The manifold of weights with zero loss, compiled once for one network and its data."""
 
     def __init__(self, regression: Regression, like: Tree) -> None:
         self._function, flat, self.layout = flat_function(regression.objective, like)
         inputs, targets = regression.inputs, regression.targets
-        if targets.size > MOST_RESIDUALS or targets.size * len(flat) > MOST_JACOBIAN_ENTRIES:
-            raise InputError(
-                f"the projection takes at most {MOST_RESIDUALS} targets and {MOST_JACOBIAN_ENTRIES:.0e} "
-                f"targets × parameters; here they are {targets.size} and {targets.size * len(flat):.1e}"
-            )
+        if objection := size_objection(regression, len(flat)):
+            raise InputError(objection)
         self._fitted = max(FITTED, 1e-30 * float(np.mean(targets**2)))
 
         def residuals(weights: Array, x: Array, y: Array) -> Array:
@@ -64,32 +73,48 @@ class Interpolants:
         self._linearised = jax.jit(linearised)
 
     def project(self, weights: Tree) -> Projection:
-        """Iterate z ← w − Jᵀ(JJᵀ)⁺(r + J(w − z)), whose fixed points fit the data and leave w − z normal."""
+        """Iterate z ← w − Jᵀ(JJᵀ)⁺(r + J(w − z)), whose fixed points fit the data and leave w − z normal.
+
+        Far from the manifold that overshoots, so the step across it is capped, and the step along it is damped.
+        """
         start = flatten(as_point(weights))
-        offset, (first_loss, gradient) = (
-            np.zeros_like(start),
-            map(np.asarray, value_and_gradient_at(self._function, start)),
-        )
+        first_loss, gradient = map(np.asarray, value_and_gradient_at(self._function, start))
         rounding = 4 * np.finfo(float).eps * np.linalg.norm(start)
+        offset, slide, tangent = np.zeros((3, len(start)))
+        history: deque[tuple[Floats, Floats]] = deque(maxlen=20)
         for step in range(MOST_STEPS + 1):
             residuals, jacobian = map(np.asarray, self._linearised(start - offset))
             point, loss = self.layout.unflatten(start - offset), float(residuals @ residuals / 2)
-            if not (loss <= 1e4 * first_loss + self._fitted and np.isfinite(jacobian).all()):
+            gram = jacobian @ jacobian.T
+            if not np.isfinite(loss + gram.sum()):
                 return Projection(point, loss, step, f"Gauss–Newton diverged at step {step}")
-            eigenvalues, vectors = np.linalg.eigh(jacobian @ jacobian.T)
-            kept = eigenvalues > 1e-14 * eigenvalues[-1]
-            inverse = vectors[:, kept] / eigenvalues[kept] @ vectors[:, kept].T
-            normal, correction = (inverse @ np.stack([jacobian @ offset, residuals], axis=1)).T @ jacobian
-            distance, tangent = float(np.linalg.norm(offset)), float(np.linalg.norm(offset - normal))
-            if step and loss < self._fitted and tangent <= NORMAL * distance + rounding:
+            ridge = (1e-15 * gram.trace() + 1e-300) * np.eye(len(gram))  # Repeated rows make JJᵀ singular.
+            normal, correction = np.linalg.solve(gram + ridge, np.stack([jacobian @ offset, residuals], 1)).T @ jacobian
+            tangent, change = offset - normal, tangent - (offset - normal)
+            distance, along = float(np.linalg.norm(offset)), float(np.linalg.norm(tangent))
+            if step and loss < self._fitted and along <= NORMAL * distance + rounding:
+                eigenvalues = np.linalg.eigvalsh(gram)
                 if distance < 1e4 * rounding:  # The weights are a minimiser already; directions are noise.
                     return Projection(point, loss, step, None, distance, eigenvalues=eigenvalues)
                 cosine = float(gradient @ offset / (np.linalg.norm(gradient) * distance))
                 aiming = float(aiming_ratio(first_loss - loss, gradient, offset))
-                return Projection(point, loss, step, None, distance, tangent / distance, cosine, aiming, eigenvalues)
-            offset = normal + correction
-        cause = f"the loss is still {loss:.1e}" if loss >= self._fitted else "the offset is not yet normal"
+                return Projection(point, loss, step, None, distance, along / distance, cosine, aiming, eigenvalues)
+            if slide @ change > 0:
+                history.append((slide, change))
+            # Once the offset is normal, sliding would only disturb the fit.
+            slide = _slide(history, tangent, along < 0.02 * distance) * (along > NORMAL * distance / 2)
+            share = self._longest_step(start - offset, correction, loss)
+            offset, slide = offset + share * (correction - slide), share * slide
+        cause = "the offset is not yet normal" if loss < 1e-6 * first_loss else f"the loss is still {loss:.1e}"
         return Projection(point, loss, step, f"after {step} Gauss–Newton steps {cause}")
+
+    def _longest_step(self, point: Floats, correction: Floats, loss: float) -> float:
+        """The largest share 1, ½, ¼, … of the correction that lowers the loss."""
+        shares = 0.5 ** np.arange(12)
+        lower = (
+            s for s in shares if value_and_gradient_at(self._function, point - s * correction)[0] < loss + self._fitted
+        )
+        return float(next(lower, shares[-1]))
 
     def normal_space(self, minimiser: Tree) -> tuple[Floats, Floats]:
         """The Hessian's positive eigenvalues at a minimiser, ascending, and their unit eigenvectors as rows."""
@@ -116,6 +141,21 @@ class Interpolants:
         softest, options = np.eye(len(eigenvalues))[0], {"maxfun": 30, "ftol": 1e-5}
         searches = [minimize(ratio, sign * softest, jac=True, method="L-BFGS-B", options=options) for sign in (1, -1)]
         return offset_of(min(searches, key=lambda search: search.fun).x)
+
+
+def _slide(history: deque[tuple[Floats, Floats]], tangent: Floats, close: bool) -> Floats:
+    """The step along the manifold, from past steps and how they changed the offset's tangent part.
+
+    Barzilai and Borwein's damping is the safer one far out, and L-BFGS the faster one close in.
+    """
+    if not history:
+        return tangent
+    step, change = history[-1]
+    damped = np.clip(step @ change / (change @ change), 0.02, 1) * tangent
+    if not close:
+        return np.asarray(damped)
+    learnt = LbfgsInvHessProduct(*map(np.array, zip(*history, strict=True))).matvec(tangent)
+    return np.asarray(learnt * min(1, 10 * np.linalg.norm(tangent) / (np.linalg.norm(learnt) + 1e-300)))
 
 
 def nearest_minimiser(regression: Regression, weights: Tree) -> Projection:

@@ -14,7 +14,7 @@ from jax.tree_util import Partial
 
 import optscape.objectives.precision  # noqa: F401
 from optscape.arrays import Array, Tree
-from optscape.errors import InputError, PrecisionWarning
+from optscape.errors import InputError, PrecisionWarning, user_line
 
 Function = Callable[..., Array]
 
@@ -111,14 +111,8 @@ def _trace(function: Function, point: Tree) -> Any:
     try:
         with _strict_indices():
             jaxpr = jax.make_jaxpr(lambda wrapped, x: wrapped(x))(function, point)
-    except jax.errors.TracerBoolConversionError as error:
-        raise InputError("the function branches on its argument in Python; use jax.numpy.where") from error
-    except jax.errors.JAXTypeError as error:
-        raise InputError("the function is written in plain NumPy or math; write it with jax.numpy") from error
-    except (TypeError, ValueError, IndexError, KeyError) as error:
-        raise InputError(f"the function fails on a start of shape {shapes}: {error}") from error
     except Exception as error:
-        raise InputError(f"the function fails with {type(error).__name__}: {error}") from error
+        raise InputError(_explain(error, shapes)) from error
     outputs = [output.shape for output in jaxpr.out_avals]
     if len(outputs) != 1 or np.prod(outputs[0]) != 1:
         returned = " and ".join(f"an array of shape {shape}" for shape in outputs) or "nothing"
@@ -126,6 +120,17 @@ def _trace(function: Function, point: Tree) -> Any:
     if jaxpr.out_avals[0].dtype.kind == "c":
         raise InputError("the function returns a complex number; it must return a real one")
     return jaxpr
+
+
+def _explain(error: Exception, shapes: Tree) -> str:
+    where, cause = user_line(error), str(error).partition("\n")[0]
+    if isinstance(error, jax.errors.TracerBoolConversionError):
+        return f"the function branches on its argument in Python{where}; use jax.numpy.where"
+    if any(isinstance(each, jax.errors.JAXTypeError) for each in (error, error.__context__)):
+        return f"the function is written in plain NumPy or math{where}; write it with jax.numpy"
+    if isinstance(error, TypeError | ValueError | IndexError | KeyError):
+        return f"the function fails{where} on a start of shape {shapes}: {cause}"
+    return f"the function fails with {type(error).__name__}{where}: {cause}"
 
 
 @contextmanager

@@ -23,17 +23,24 @@ def main(key_file: str) -> None:
     receipt.unlink(missing_ok=True)
 
     gc.disable()  # Imports make a great many objects and no garbage.
-    function, write = resolve_name(key["function"]), resolve_name(key["writer"])
+    resolve_name(key["function"])
     gc.freeze()
     gc.enable()
-    arguments = _typed(function, key["arguments"]) | {name: _load(paths) for name, paths in key["inputs"].items()}
-    outputs = [Path(output) for output in key["outputs"]]
-    write(lambda: function(**arguments), outputs, **_typed(write, key["options"]))
+    execute(key)
 
     record = recorder.receipt(key_file, key["reads"], key["outputs"], key["user_code"])
     receipt.parent.mkdir(parents=True, exist_ok=True)
     receipt.write_text(json.dumps({"key": key, **record}, indent=1))
     print(f"{key['function']} wrote {', '.join(key['outputs'])} in {time.monotonic() - started:.1f} s")
+
+
+def execute(key: dict[str, Any]) -> None:
+    function, write = resolve_name(key["function"]), resolve_name(key["writer"])
+    arguments = _typed(function, key["arguments"]) | {name: _load(paths) for name, paths in key["inputs"].items()}
+    outputs = [Path(output) for output in key["outputs"]]
+    for output in outputs:
+        output.parent.mkdir(parents=True, exist_ok=True)
+    write(lambda: function(**arguments), outputs, **_typed(write, key["options"]))
 
 
 def _hold_to_threads(threads: str) -> None:

@@ -106,8 +106,7 @@ class Plan:
         return self.add(Job(f"{folder}/tables/{name}", function, arguments, "text_files:write_table", outputs, {}))
 
     def text(self, path: str, function: str, /, **arguments: Any) -> Job:
-        writer = "text_files:write_frame" if path.endswith(".csv") else "text_files:write_text"
-        return self.add(Job(path, function, arguments, writer, [path], {}))
+        return self.add(Job(path, function, arguments, "text_files:write_file", [path], {}))
 
     def shared(self, prefix: str, function: str, /, **arguments: Any) -> Job:
         """The job that already computes this, or else a new one that is named after what it computes."""

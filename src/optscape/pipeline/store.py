@@ -4,14 +4,14 @@ import io
 import json
 import os
 from collections.abc import Callable, Sequence
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any
 from zipfile import ZipFile, ZipInfo
 
 import numpy as np
 import pandas as pd
 
-from optscape.arrays import Result
+from optscape.arrays import Result, part
 
 
 def save_result(result: Result, path: str | os.PathLike[str]) -> None:
@@ -36,8 +36,15 @@ def load_result(path: str | os.PathLike[str]) -> Result:
     """The tables and arrays of a file under results/, by name."""
     readers = {".parquet": pd.read_parquet, ".npy": np.load, ".json": json.load}
     with ZipFile(path) as archive:
-        members = [PurePosixPath(name) for name in archive.namelist()]
-        return {member.stem: readers[member.suffix](io.BytesIO(archive.read(str(member)))) for member in members}
+        members = [(name, *os.path.splitext(name)) for name in archive.namelist()]
+        return {stem: readers[suffix](io.BytesIO(archive.read(name))) for name, stem, suffix in members}
+
+
+def weights_file(study: Result) -> bytes:
+    """A network study's final weights as an .npz file."""
+    buffer = io.BytesIO()
+    np.savez(buffer, **part(study, "weights"))
+    return buffer.getvalue()
 
 
 def write_result(compute: Callable[[], Result], outputs: Sequence[Path]) -> None:

@@ -20,9 +20,9 @@ def write_table(make: Callable[[], Table], outputs: Sequence[Path]) -> None:
     tex.write_text(to_latex(table), encoding="utf-8")
 
 
-def write_frame(make: Callable[[], pd.DataFrame], outputs: Sequence[Path]) -> None:
-    write_csv(make(), *outputs)
-
-
-def write_text(make: Callable[[], str], outputs: Sequence[Path]) -> None:
-    outputs[0].write_text(make(), encoding="utf-8")
+def write_file(make: Callable[[], pd.DataFrame | str | bytes], outputs: Sequence[Path]) -> None:
+    content = make()
+    if isinstance(content, pd.DataFrame):
+        write_csv(content, *outputs)
+    else:
+        outputs[0].write_bytes(content.encode() if isinstance(content, str) else content)

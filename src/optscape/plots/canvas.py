@@ -1,5 +1,6 @@
 """What every figure shares: its style, one colour per method, and how numbers and names are written."""
 
+import textwrap
 from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from typing import Any, NamedTuple
@@ -75,6 +76,14 @@ def panels(rows: int, columns: int, height: float, **options: Any) -> tuple[Figu
     width = mpl.rcParams["figure.figsize"][0]
     figure = Figure((width, width * height))
     return figure, figure.subplots(rows, columns, squeeze=False, **options)
+
+
+def notice(text: str) -> Drawing:
+    """What stands in for a figure that has nothing to show."""
+    figure, ((axes,),) = panels(1, 1, 0.12)
+    axes.set_axis_off()
+    axes.text(0.5, 0.5, literal(textwrap.fill(text, 100)), ha="center", va="center")
+    return Drawing(figure, pd.DataFrame({"note": [text]}))
 
 
 def legend_below(figure: Figure, columns: int = 7, extra: Iterable[Any] = ()) -> None:

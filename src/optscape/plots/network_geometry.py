@@ -39,13 +39,13 @@ def geometry(networks: list[Result], retrained: Sequence[Result] = ()) -> Drawin
         failed = int((table.failure != "").sum())
         ax.set(
             ylabel=r"aiming constant $\mu$",
-            title=where + (f"\n({failed} of {len(table)} projections failed)" if failed else ""),
+            title=where + (f"\n({failed} of {len(table)} not projected)" if failed else ""),
         )
     for ax in (cosine, ray_cosine):
         ax.set(
-            ylabel=r"cosine of $\nabla L$ and $w-\pi(w)$",
-            title="the gradient as a proxy",
-            ylim=(min(0, ax.get_ylim()[0]), 1.04),
+            ylabel=r"$\cos(\nabla L,\ w-\pi(w))$",
+            title="gradient as a proxy",
+            ylim=(min(0, ax.dataLim.y0 - 0.04), 1.04),
         )
     curvature.set(
         yscale="log",

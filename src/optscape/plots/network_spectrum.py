@@ -33,9 +33,10 @@ def spectrum(survey: Result, networks: Sequence[Result] = ()) -> Drawing:
         ranks = " or ".join(map(str, sorted({len(network["eigenvalues"]) for network in networks})))
         axes[0].set(xlabel="index", ylabel="eigenvalue", title=f"on the manifold:\n{ranks} positive eigenvalues")
         axes[1].set(xscale="log", yscale="log", xlabel="distance from the minimisers", ylabel=r"$-\lambda_{\min}$")
-        axes[1].set_title("beside it: negative ones,\nwith residuals")
         tables["eigenvalues"] = pd.concat(network["eigenvalues"] for network in networks)
         tables["beside"] = pd.concat(network["rays"] for network in networks).dropna(subset="least_eigenvalue")
+        negative = (tables["beside"].least_eigenvalue < 0).sum()
+        axes[1].set_title(f"beside it: a negative one\nat {negative} of {len(tables['beside'])} points")
     legend_below(figure)
     return Drawing(figure, stacked(**tables))
 
@@ -60,8 +61,9 @@ def surfaces(survey: Result) -> Drawing:
     figure, ((first, *others),) = panels(1, 3, 0.39)
     for direction, line in survey["lines"].groupby("direction", sort=False):
         label = "random, filter-normalised" if direction == "random" else direction
-        first.plot(line.t, line.loss, color=LINES[direction], label=label)
+        first.semilogy(line.t, drawable(line.loss), color=LINES[direction], label=label)
     first.set(xlabel="$t$", ylabel="loss", title="lines")
+    first.set_ylim(bottom=max(first.get_ylim()[0], first.dataLim.y1 / 1e9), top=3 * first.dataLim.y1)
     highest = max(np.nanmax(drawable(survey["planes"].loss), initial=0), 1e-30)
     lowest = max(survey["planes"].loss.min(), highest / 1e4)
     levels = np.geomspace(min(lowest, highest / 10), highest, 17)

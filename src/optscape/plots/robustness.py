@@ -41,7 +41,7 @@ HEADINGS = {
 def robustness(readings: Result) -> Drawing:
     families = list(readings["checks"].groupby("family", sort=False))
     rows = [checks.problem.nunique() for _, checks in families]
-    figure, axes = panels(len(families), 1, 0.025 * sum(rows) + 0.28, height_ratios=rows)
+    figure, axes = panels(len(families), 1, 0.025 * sum(rows) + 0.055 * len(rows) + 0.06, height_ratios=rows)
     for ax, (family, checks) in zip(axes[:, 0], families, strict=True):
         _draw_grid(ax, checks)
         ax.annotate(

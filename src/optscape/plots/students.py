@@ -18,7 +18,12 @@ def landscape(probes: list[Result]) -> Drawing:
     for ax, (column, (label, title)) in zip(axes, PANELS.items(), strict=True):
         ax.axhline(0, color=GREY, linewidth=0.5)
         for probe, colour in zip(probes, shades(len(probes)), strict=True):
-            ax.plot(probe["line"].t, probe["line"][column], color=colour, label=_label(probe["summary"]))
+            ax.plot(
+                probe["line"].t,
+                probe["line"][column],
+                color=colour,
+                label=_label(probe["summary"]) if "summary" in probe else None,
+            )
         ax.set(xlabel="$t$", ylabel=label, title=title)
     if len(probes) <= 12:
         legend_below(figure, columns=3)

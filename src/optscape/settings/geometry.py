@@ -8,7 +8,7 @@ from optscape.settings.base import Count, Fraction, Positive, Section, Several, 
 
 
 class Aiming(Section):
-    distances: Several[Positive] = [1e-4, 1e-3, 1e-2, 0.03, 0.1, 0.3, 1.0]
+    distances: Several[Positive] = [1e-4, 1e-3, 1e-2, 0.03, 0.1, 0.3]
     directions: Count = 2
     seed: Whole = 0
 

@@ -61,7 +61,7 @@ class Sweeping(Section):
     sampling: Sampling = "independent"
     row_scaling: Scaling = "raw"
     window: Count = 3
-    readings: LogisticAxes | None = None
+    readings: LogisticAxes = LogisticAxes(horizon=[0.1, 0.3, 1])
 
 
 class DatasetStudy(Reading, Sweeping):
@@ -78,7 +78,7 @@ class Probing(Section):
     filter_axis: Literal[0, -1] = 0
     probe: Probe = Probe()
     aiming: Aiming = Aiming()
-    surfaces: Surfaces = Surfaces()
+    surfaces: Surfaces = Surfaces(points=25)
 
 
 class NetworkStudy(Reading, Probing):

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from optscape.arrays import Array, Floats
 from optscape.methods.momentum import Coefficients, State
+from optscape.methods.noise import GaussianNoise
 from optscape.methods.path import Curve
 from optscape.methods.runner import run
 from optscape.objectives.objective import Function
@@ -28,18 +29,26 @@ class Verification(NamedTuple):
     curve: pd.DataFrame
 
 
-def verify(guarantee: Guarantee, start: ArrayLike, steps: int, runs: int = 1000, seed: int = 0) -> Verification:
-    """By running it: once without noise, else as an ensemble."""
+def verify(
+    guarantee: Guarantee,
+    start: ArrayLike,
+    steps: int,
+    runs: int = 1000,
+    seed: int = 0,
+    noise: GaussianNoise | None = None,
+) -> Verification:
+    """By running it: once without noise, else as an ensemble. `noise` may be less than the guarantee allows."""
     problem, start = guarantee.problem, np.atleast_1d(np.asarray(start, float))
     constants = (problem.minimum, problem.aiming, float(guarantee.noise.multiplicative))
     observe = Partial(_energies, problem.objective.traced(start), problem.projection, *constants)
-    noisy = guarantee.noise != SILENCE
+    noise = noise or guarantee.noise
+    noisy = noise != SILENCE
     path = run(
         problem.objective,
         guarantee.method,
         start,
         steps,
-        noise=guarantee.noise if noisy else None,
+        noise=noise if noisy else None,
         runs=runs if noisy else None,
         seed=seed,
         observe=observe if guarantee.has_lyapunov else None,

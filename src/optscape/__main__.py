@@ -1,0 +1,3 @@
+from optscape.cli import main
+
+main()

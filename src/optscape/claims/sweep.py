@@ -1,0 +1,22 @@
+"""Whether a sweep's winner survives other readings of its settings."""
+
+import pandas as pd
+
+from optscape.claims.experiments import winner_check
+from optscape.theory.check import check_table
+
+AXES = ["counter", "start", "sampling", "row_scaling", "horizon"]
+
+
+def winner_by_reading(readings: pd.DataFrame) -> pd.DataFrame:
+    """The first reading is the configured one, and its best schedule is the claim."""
+    claimed, varied = readings.schedule.iloc[0], [name for name in AXES if readings[name].nunique() > 1] or AXES
+    entries = [
+        (
+            f"{claimed} wins",
+            ", ".join(f"{name} {rows[name].iloc[0]}" for name in varied),
+            winner_check(rows.set_index("schedule"), claimed),
+        )
+        for _, rows in readings.groupby(AXES, sort=False)
+    ]
+    return check_table(entries).assign(family="sweep")

@@ -1,0 +1,187 @@
+"""The command line. It imports the numerical libraries only once a command runs, so that --help is quick."""
+
+import os
+import sys
+import warnings
+from contextlib import redirect_stdout
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from optscape.errors import InputError
+from optscape.pipeline.layout import workflow_folder
+
+app = typer.Typer(
+    help="Rebuild and check two papers on optimisation landscapes, and run their studies on your own problems.",
+    add_completion=False,
+    no_args_is_help=True,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+CODE = "FILE.py:NAME"
+Out = Annotated[Path | None, Option(metavar="DIR", help="Write figures, tables and report.html here.")]
+Json = Annotated[bool, Option("--json", help="Print the summary as JSON, and nothing else.")]
+OwnOptimiser = Annotated[str | None, Option(metavar=CODE, help="An optax transformation, or an object like one.")]
+Label = Annotated[
+    str | None, Option(metavar="COLUMN", help="Name or number. [default: label, class, target, or the last]")
+]
+Positive = Annotated[str | None, Option(metavar="CLASS", help="The class that counts as +1 against the rest.")]
+Header = Annotated[bool | None, Option(help="Whether the table has a header, where that is in doubt.")]
+Decimal = Annotated[str | None, Option(metavar=".|,", help="The decimal mark, where that is in doubt.")]
+Categorical = Annotated[list[str] | None, Option(metavar="COLUMN", help="Read a column as categories. Repeatable.")]
+Ignore = Annotated[list[str] | None, Option(metavar="COLUMN", help="Leave a column out. Repeatable.")]
+Seed = Annotated[int | None, Option(help="[default: 0]")]
+
+
+@app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+def build(
+    context: typer.Context,
+    directory: Annotated[
+        Path, Option("--directory", "-d", metavar="DIR", help="Its config.yaml is merged over the defaults.")
+    ] = Path(),
+) -> None:
+    """Run the Snakemake workflow. Other arguments, such as a target or --cores, go to Snakemake."""
+    if directory.exists() and not directory.is_dir():
+        raise InputError(f"{directory} is not a folder")
+    home = workflow_folder()
+    ours = ["--snakefile", home / "Snakefile", "--workflow-profile", home / "profiles/default", "--cores", "all"]
+    os.execv(sys.executable, [sys.executable, "-P", "-m", "snakemake", *ours, "--directory", directory, *context.args])
+
+
+@app.command()
+def init(directory: Annotated[Path, Argument(metavar="DIR")]) -> None:
+    """Start a folder with one small study of each kind, to edit."""
+    files = sorted(path for path in (workflow_folder() / "examples").iterdir() if path.is_file())
+    if taken := [path.name for path in files if os.path.lexists(directory / path.name)]:
+        raise InputError(f"{directory / taken[0]} exists already; choose another folder")
+    directory.mkdir(parents=True, exist_ok=True)
+    for path in files:
+        (directory / path.name).write_bytes(path.read_bytes())
+    print(f"Wrote {', '.join(path.name for path in files)}. Next, in {directory}: optscape build studies")
+
+
+@app.command()
+def diagnose(
+    function: Annotated[str, Argument(metavar=CODE, help="A JAX function of one vector.")],
+    start: Annotated[str, Option(metavar="X,Y,...", help=f"Numbers, or {CODE} for a long vector or a pytree.")],
+    radius: Annotated[
+        float | None, Option(help="Of the ball around the minimiser. [default: out to the start]")
+    ] = None,
+    level: Annotated[float | None, Option(help="Look at {f - min f < level} instead.")] = None,
+    steps: Annotated[int | None, Option(help="Of each checked run. [default: from the constants]")] = None,
+    runs: Annotated[int | None, Option(help="Of each noisy ensemble. [default: 200; 30 past 50 dimensions]")] = None,
+    additive: Annotated[float | None, Option(help="The additive noise. [default: from the gradient]")] = None,
+    multiplicative: Annotated[float | None, Option(help="The multiplicative noise. [default: 1]")] = None,
+    seed: Seed = None,
+    optimiser: OwnOptimiser = None,
+    out: Out = None,
+    json: Json = False,
+) -> None:
+    """Estimate a function's constants, prescribe step sizes, and check them by running."""
+    _study("function", locals() | {"start": start if ":" in start else _split(start)})
+
+
+@app.command()
+def sweep(
+    data: Annotated[str, Argument(help="LIBSVM or CSV; plain, .gz, .bz2 or .xz.")],
+    label: Label = None,
+    positive: Positive = None,
+    loss: Annotated[str | None, Option(metavar="logistic|squared", help="[default: logistic]")] = None,
+    regulariser: Annotated[
+        str | None, Option(metavar="NAME", help=f"none, norm, g, l2, or {CODE}. [default: l2]")
+    ] = None,
+    strength: Annotated[float | None, Option(help="Of the regulariser. [default: 0.001]")] = None,
+    epochs: Annotated[int | None, Option(help="[default: 100]")] = None,
+    seeds: Annotated[int | None, Option(help="[default: 10]")] = None,
+    constant_step: Annotated[float | None, Option(help="[default: 0.01]")] = None,
+    step_scale: Annotated[float | None, Option(help="The c of the steps c/t^(1/(2-h)). [default: 0.1]")] = None,
+    counter: Annotated[str | None, Option(metavar="epoch|iteration", help="What t counts. [default: epoch]")] = None,
+    row_scaling: Annotated[str | None, Option(metavar="raw|unit|columns", help="[default: raw]")] = None,
+    vary: Annotated[
+        list[str] | None, Option(metavar="KEY=A,B", help="Also rank under these readings. Repeatable.")
+    ] = None,
+    optimiser: OwnOptimiser = None,
+    header: Header = None,
+    decimal: Decimal = None,
+    categorical: Categorical = None,
+    ignore: Ignore = None,
+    out: Out = None,
+    json: Json = False,
+) -> None:
+    """Find F* on a data set, measure its curvature, and rank SGD's step-size rules."""
+    options = dict(locals())
+    if any("=" not in axis for axis in vary or ()):
+        raise InputError("--vary takes KEY=A,B, such as counter=epoch,iteration")
+    readings = {axis.partition("=")[0].replace("-", "_"): _split(axis.partition("=")[2]) for axis in vary or ()}
+    _study("dataset", options | {"vary": None, "readings": readings or None})
+
+
+@app.command()
+def probe(
+    data: Annotated[str, Argument(help="An .npz with inputs and targets, or a file as for sweep.")],
+    sizes: Annotated[str | None, Option(metavar="IN,...,OUT", help="The layers of an MLP.")] = None,
+    activation: Annotated[str | None, Option(help="Of the MLP. [default: tanh]")] = None,
+    apply: Annotated[str | None, Option(metavar=CODE, help="Your own apply(params, inputs).")] = None,
+    parameters: Annotated[str | None, Option(metavar=CODE, help="Its first parameters, a pytree.")] = None,
+    weights: Annotated[str | None, Option(metavar="FILE.npz", help="Trained weights.")] = None,
+    epochs: Annotated[int | None, Option(help="[default: 10000; 0 with --weights]")] = None,
+    step_size: Annotated[float | None, Option(help="[default: 0.005]")] = None,
+    momentum: Annotated[float | None, Option(help="[default: 0.99]")] = None,
+    filter_axis: Annotated[
+        int | None, Option(help="The axis of a weight array's units; -1 for Flax. [default: 0]")
+    ] = None,
+    seed: Seed = None,
+    optimiser: OwnOptimiser = None,
+    label: Label = None,
+    positive: Positive = None,
+    header: Header = None,
+    decimal: Decimal = None,
+    categorical: Categorical = None,
+    ignore: Ignore = None,
+    out: Out = None,
+    json: Json = False,
+) -> None:
+    """Train a network or take its weights, then measure its spectrum, surfaces and aiming constant."""
+    _study("network", locals() | {"sizes": sizes and _split(sizes)})
+
+
+def _split(text: str) -> list[str]:
+    return [item.strip() for item in text.strip("[]() ").split(",")]
+
+
+def _study(kind: str, options: dict[str, Any]) -> None:
+    from optscape.settings.config import validate
+    from optscape.settings.studies import KINDS
+
+    out, as_json = options.pop("out"), options.pop("json")
+    settings = validate(KINDS[kind], {name: value for name, value in options.items() if value is not None}, "options")
+
+    def compute() -> Any:
+        with redirect_stdout(sys.stderr):  # A user's file may print.
+            return resolve_name(f"optscape.studies.entry:{kind}_study")(settings)
+
+    from optscape.pipeline.study_folder import write_folder
+    from optscape.report.study_tables import summary_json
+    from optscape.report.study_text import describe
+
+    result = compute() if out is None else write_folder(kind, compute, out)
+    if as_json:
+        sys.stdout.write(summary_json(result))
+        return
+    lines = describe(result["summary"]) + ([("report", str(out / "report.html"))] if out else [])
+    width = max(len(label) for label, _ in lines)
+    print("\n".join(f"{label:<{width}}  {text}" for label, text in lines))
+
+
+def main() -> None:
+    warnings.formatwarning = lambda message, *_, **__: f"warning: {message}\n"
+    try:
+        app()
+    except (InputError, OSError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(2)

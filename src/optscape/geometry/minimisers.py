@@ -1,0 +1,112 @@
+"""The set of minimisers around one of them: its shape, and the nearest point on it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from optscape.arrays import Floats
+from optscape.geometry.field import Field, length, unit
+from optscape.theory.conditions import dot
+
+EPS = np.finfo(float).eps
+
+
+@dataclass(frozen=True)
+class Minimisers:
+    """`tangents` are the rows that span the set at `centre`. Differences in f below `noise` are rounding.
+
+    `degenerate` says that f is flatter than a parabola in a direction that leaves the set.
+    """
+
+    field: Field
+    centre: Floats
+    value: float
+    noise: float
+    stiffness: float
+    tangents: Floats
+    curved: bool = False
+    degenerate: bool = False
+
+    @property
+    def shape(self) -> str:
+        return "curved manifold" if self.curved else "flat manifold" if len(self.tangents) else "point"
+
+    def nearest(self, points: Floats) -> Floats:
+        """NaN for a point whose nearest minimiser was not found."""
+        if not self.curved:
+            return np.asarray(self.centre + (points - self.centre) @ self.tangents.T @ self.tangents)
+        found = _proximal_limit(self.field, points, self.stiffness)
+        before, after = (self.field.evaluate(x)[0] - self.value for x in (points, found))
+        return np.where((np.abs(after) <= 1e-9 * np.abs(before) + self.noise)[:, None], found, np.nan)
+
+
+def find_minimisers(field: Field, centre: Floats, scale: float) -> Minimisers:
+    """Test each null direction of the Hessian out to `scale`: does f stay least, straight or on a curve, or rise?"""
+    rng, value = np.random.default_rng(0), field.at(centre)[0]
+    noise, (eigenvalues, vectors) = _noise(field, centre, scale), field.eigen(centre)
+    around = field.evaluate(centre + 1e-2 * scale * unit(rng.standard_normal((16, field.size))))[0]
+    stiffness = max(np.abs(eigenvalues).max(), np.nanmax(2 * (around - value), initial=0) / (1e-2 * scale) ** 2, 1e-300)
+    null = np.abs(eigenvalues) <= 1e-7 * stiffness
+    none = np.zeros((0, field.size))
+    if not null.any():
+        return Minimisers(field, centre, value, noise, stiffness, none)
+
+    ways = unit(rng.standard_normal((4, null.sum())) @ vectors[null])
+    ways, level = np.vstack([ways, -ways]), noise + 1e-14 * stiffness * scale**2
+    rise = field.evaluate(centre + scale * ways)[0] - value
+    if (np.abs(rise) <= level).all():
+        return Minimisers(field, centre, value, noise, stiffness, vectors[null])
+    if eigenvalues[null].min() * scale**2 > 2e-3 * rise.min() > 0:  # Ill-conditioned, but a parabola.
+        return Minimisers(field, centre, value, noise, stiffness, none)
+    for reach in (scale / 2, scale / 20):
+        found = _proximal_limit(field, centre + reach * ways, stiffness)
+        before, after = (field.evaluate(x)[0] - value for x in (centre + reach * ways, found))
+        if ((length(found - centre) > 0.7 * reach) & (after <= 1e-6 * before + noise)).any():
+            return Minimisers(field, centre, value, noise, stiffness, vectors[null], curved=True)
+    return Minimisers(field, centre, value, noise, stiffness, none, degenerate=True)
+
+
+def _noise(field: Field, centre: Floats, scale: float) -> float:
+    """How far f strays, over tiny steps, from what its gradient predicts."""
+    rng, (value, gradient) = np.random.default_rng(0), field.at(centre)
+    steps = scale * np.geomspace(1e-11, 1e-7, 48)[:, None] * unit(rng.standard_normal((48, field.size)))
+    values, gradients = field.evaluate(centre + steps)
+    strays = np.abs(values - value - dot(steps, gradients + gradient) / 2)
+    return float(4 * np.nanmax(strays, initial=0) + 4 * EPS * abs(value) + np.finfo(float).tiny)
+
+
+def _proximal_limit(field: Field, points: Floats, stiffness: float) -> Floats:
+    """Follow argmin f(z) + τ‖z − x‖²/2 as τ falls to 0: the limit is the minimiser nearest to x.
+
+    Plain descent would drift along the manifold on the way.
+    """
+    found = points
+    for weight in stiffness * np.concatenate([np.geomspace(10, 1e-10, 23), [1e-10] * 3]):
+        values, gradients = field.evaluate(found)
+        step = _conjugate_gradients(field, found, weight, -gradients - weight * (found - points))
+        cost = values + weight * dot(found - points, found - points) / 2
+        pending = np.ones(len(points), bool)
+        for _ in range(8):
+            trial = found + step
+            trial_cost = field.evaluate(trial)[0] + weight * dot(trial - points, trial - points) / 2
+            better = pending & (trial_cost <= cost + 4 * EPS * np.abs(cost))
+            found, pending, step = np.where(better[:, None], trial, found), pending & ~better, step / 3
+            if not pending.any():
+                break
+    return found
+
+
+def _conjugate_gradients(field: Field, points: Floats, weight: float, right: Floats) -> Floats:
+    """Solve (H + weight)·step = right in each row. Negative curvature is taken as positive, which goes downhill."""
+    step, residual, way = np.zeros_like(right), right, right
+    for _ in range(min(field.size + 1, 40)):
+        size = dot(residual, residual)
+        active = size > 1e-20 * dot(right, right)
+        if not active.any():
+            break
+        product = field.products(points, way) + weight * way
+        bend = dot(way, product)
+        amount = np.where(active, size / np.maximum(np.abs(bend), weight * dot(way, way) + 1e-300), 0)[:, None]
+        step, residual = step + amount * way, np.where((bend > 0)[:, None], residual - amount * product, 0)
+        way = residual + (dot(residual, residual) / np.maximum(size, 1e-300))[:, None] * way
+    return step

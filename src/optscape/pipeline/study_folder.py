@@ -1,0 +1,76 @@
+"""Write a study's outputs into a user's folder, by running the workflow's own jobs in this process."""
+
+import hashlib
+import json
+import os
+import shutil
+from collections.abc import Callable
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Protocol
+
+from optscape.arrays import Result
+from optscape.errors import InputError
+from optscape.pipeline.job import execute
+from optscape.pipeline.plan import Job, Plan, outputs_of
+from optscape.pipeline.store import save_result
+from optscape.pipeline.studies import plan_outputs
+from optscape.progress import track
+from optscape.settings.style import Style
+
+MANIFEST = ".optscape-files.json"
+
+
+class Study(Protocol):
+    def tables(self) -> Result: ...
+
+
+def save_study(study: Study, folder: str | os.PathLike[str]) -> None:
+    """Write the figures, tables and report of `diagnose`, `sweep` or `probe_network`.
+
+    A file in the folder is replaced only if optscape wrote it and nobody has changed it since.
+    """
+    tables = study.tables()
+    write_folder(tables["summary"]["kind"], lambda: tables, Path(folder))
+
+
+def write_folder(kind: str, compute: Callable[[], Result], folder: Path) -> Result:
+    """The folder is checked before the work starts, and touched only once all files are ready."""
+    with TemporaryDirectory() as scratch:
+        stored = Job("study", "", {}, "", [f"{scratch}/study.zip"], {})
+        jobs, _ = plan_outputs(Plan(Style()), kind, folder.resolve().name, scratch, stored)
+        names = [os.path.relpath(output, scratch) for output in outputs_of(jobs)]
+        _ours(folder, names)
+        result = compute()
+        save_result(result, stored.outputs[0])
+        for job in track(jobs, "Drawing"):
+            execute(job.key)
+        try:
+            for name in _ours(folder, names):
+                (folder / name).unlink()
+            for name in names:
+                (folder / name).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(Path(scratch, name), folder / name)
+            (folder / MANIFEST).write_text(json.dumps({name: _digest(folder / name) for name in names}, indent=1))
+        except OSError as error:
+            raise InputError(f"{error.filename}: {error.strerror}") from error
+    return result
+
+
+def _ours(folder: Path, wanted: list[str]) -> list[str]:
+    """The files that an earlier study wrote here. Any other file in the way is an error."""
+    for path in {parent for name in wanted for parent in (folder / name).parents}:
+        if path.exists() and not path.is_dir():
+            raise InputError(f"{path} is a file, but the outputs need it as a folder")
+    written = json.loads((folder / MANIFEST).read_bytes()) if (folder / MANIFEST).is_file() else {}
+    ours = [name for name, digest in written.items() if (folder / name).is_file() and _digest(folder / name) == digest]
+    if foreign := [name for name in wanted if os.path.lexists(folder / name) and name not in ours]:
+        raise InputError(
+            f"{folder / foreign[0]} exists, and optscape did not write it or it has been edited since; "
+            "move it, or choose another folder"
+        )
+    return ours
+
+
+def _digest(path: Path) -> str:
+    return hashlib.sha256(path.read_bytes()).hexdigest()

@@ -1,0 +1,99 @@
+"""A diagnosed function: its geometry against distance, and its runs against their bounds."""
+
+import numpy as np
+import pandas as pd
+
+from optscape.arrays import Result
+from optscape.notation import math_number
+from optscape.plots.canvas import (
+    BOUND,
+    GREY,
+    INK,
+    Drawing,
+    band,
+    drawable,
+    key,
+    legend_below,
+    method_style,
+    notice,
+    panels,
+)
+
+PANELS = {
+    "Hessian eigenvalues": {"largest_eigenvalue": None, "convexity": "convexity"},
+    "aiming ratio": {"aiming": "aiming"},
+    "PL ratio": {"pl": "pl"},
+}
+NOISES = {
+    "none": "no noise",
+    "additive": r"additive noise, $\sigma_a={}$",
+    "multiplicative": r"multiplicative noise, $\sigma_m={}$",
+}
+
+
+def geometry(study: Result) -> Drawing:
+    samples, summary = study["samples"], study["summary"]
+    if samples.empty or summary["status"] == "kink":
+        return notice(summary["notes"][0])
+    figure, (axes,) = panels(1, 3, 0.41)
+    for ax, (label, columns) in zip(axes, PANELS.items(), strict=True):
+        for column, constant in columns.items():
+            ax.plot(
+                samples.distance,
+                samples[column],
+                ".",
+                color="C5" if constant else "C4",
+                markersize=1.5,
+                rasterized=True,
+            )
+            if constant:
+                ax.axhline(summary[constant], color=INK, **BOUND)
+                title = f"least ${math_number(summary[constant])}$"
+        values = samples[list(columns)].to_numpy()
+        if np.nanmin(values) < 0:
+            ax.axhline(0, color=GREY, linewidth=0.5)
+        elif np.nanmax(values) > 30 * summary[constant] > 0:
+            ax.set_yscale("log")
+        else:
+            ax.set_ylim(0, 1.1 * np.nanmax(values))
+        ax.set(xscale="log", xlabel="distance from the minimisers", ylabel=label, title=title)
+    axes[0].set_title(f"$L={math_number(summary['smoothness'])}$, {axes[0].get_title()}")
+    dots = {"marker": ".", "linestyle": ""}
+    keys = [
+        key("sampled points", color="C5", **dots),
+        key("their largest eigenvalue", color="C4", **dots),
+        key("worst point found", **BOUND),
+    ]
+    legend_below(figure, extra=keys)
+    return Drawing(figure, samples)
+
+
+def convergence(study: Result) -> Drawing:
+    curves, summary = study["curves"], study["summary"]
+    if curves.empty:
+        return notice(f"Nothing is prescribed. {summary['notes'][0]}")
+    figure, (axes,) = panels(1, 3, 0.43)
+    for ax, (noise, runs) in zip(axes, curves.groupby("noise", sort=False), strict=True):
+        for method, curve in runs.groupby("method", sort=False):
+            style, half = method_style(method), 1.96 * curve.error
+            ax.semilogy(curve.step, drawable(curve.value.where(curve.value > curve.floor)), linewidth=0.9, **style)
+            band(ax, curve.step, curve.value - half, drawable(curve.value + half), style["color"])
+            ax.plot(
+                curve.step,
+                drawable(curve.bound),
+                color=style["color"],
+                **(BOUND if _proved(curve) else {"linestyle": ":"}),
+            )
+        first, (bottom, top) = runs.value.iloc[0], ax.get_ylim()
+        ax.set(xlabel="step $n$", title=NOISES[noise].format(math_number(runs.sigma.iloc[0], 2)))
+        ax.set_ylim(max(bottom, first * 1e-20), min(top, first * 1e8))
+    axes[0].set_ylabel("$f(x_n)-f^*$")
+    keys = [key("bound", **BOUND)]
+    if (curves.bound.notna() & (curves.outcome == "not_applicable")).any():
+        keys.append(key("heuristic bound", linestyle=":"))
+    legend_below(figure, extra=keys)
+    return Drawing(figure, curves)
+
+
+def _proved(curve: pd.DataFrame) -> bool:
+    return bool(curve.outcome.iloc[0] != "not_applicable")

@@ -1,0 +1,45 @@
+"""A user's network, drawn with the students' plots."""
+
+from optscape.arrays import Result, part
+from optscape.plots import network_geometry, network_spectrum, students
+from optscape.plots.canvas import BOUND, Drawing, drawable, legend_below, method_style, notice, panels
+
+
+def training(study: Result) -> Drawing:
+    curve = study["curve"]
+    if len(curve) == 1:
+        return notice("The weights were taken as they are, without training.")
+    figure, ((ax,),) = panels(1, 1, 0.42)
+    momentum, prescribed = curve[["momentum", "prescribed_momentum"]].iloc[0]
+    nesterov = method_style("nesterov")["color"]
+    style = {"color": nesterov, "label": f"Nesterov, $\\rho={momentum:g}$"} if momentum >= 0 else method_style("own")
+    ax.semilogy(curve.epoch, drawable(curve.loss), **style)
+    if prescribed >= 0:
+        label = f"Nesterov, prescribed $\\rho={prescribed:.4f}$"
+        ax.plot(curve.epoch, drawable(curve.prescribed_loss), **BOUND, color=nesterov, label=label)
+    ax.set(xlabel="epoch", ylabel="training loss")
+    legend_below(figure)
+    return Drawing(figure, curve)
+
+
+def landscape(study: Result) -> Drawing:
+    return (
+        notice("The gradient is 0, so it gives no line.")
+        if study["line"].empty
+        else students.landscape([{"line": study["line"]}])
+    )
+
+
+def geometry(study: Result) -> Drawing:
+    tables = part(study, "geometry")
+    if not tables or (tables["training"].failure != "").all():
+        return notice(study["summary"]["notes"][0])
+    return network_geometry.geometry([tables])
+
+
+def spectrum(study: Result) -> Drawing:
+    return network_spectrum.spectrum(part(study, "survey"), [tables] if (tables := part(study, "geometry")) else [])
+
+
+def surfaces(study: Result) -> Drawing:
+    return network_spectrum.surfaces(part(study, "survey"))

@@ -1,0 +1,206 @@
+"""The step-size study on a user's data set."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from optscape.arrays import Floats, Result
+from optscape.data.dataset import Dataset
+from optscape.data.files import read_dataset
+from optscape.errors import InputError
+from optscape.experiments.curvature_profile import COLUMNS, profile_table
+from optscape.experiments.logistic import gap_tables
+from optscape.geometry.optimum import Optimum, solve_optimum
+from optscape.intervals import final_ranking
+from optscape.methods.momentum import GradientDescent
+from optscape.methods.optimisers import Optimiser
+from optscape.methods.path import first_divergence
+from optscape.methods.row_noise import RowNoise
+from optscape.methods.runner import run
+from optscape.methods.sampling import first_weights
+from optscape.methods.schedules import Schedule, curvature_grid
+from optscape.methods.sparse_sgd import sparse_sgd
+from optscape.objectives.linear import LinearModel, Regulariser
+from optscape.objectives.linear_calculus import DENSE_FEATURES, finite_sum
+from optscape.progress import track
+from optscape.settings.config import validate
+from optscape.settings.studies import Sweeping
+from optscape.studies.prescribed_steps import prescribe_steps
+from optscape.studies.work_limits import refuse_excess
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """`optimum` is F*; `status` says whether it is `attained`, `not_attained` (an infimum) or `approximate`.
+
+    `ranking` orders the schedules by their last epochs, `curves` has F − F* by epoch, `profile` the measured
+    curvature, and `readings` the ranking under each other reading of the settings.
+    """
+
+    rows: int
+    features: int
+    optimum: float
+    status: str
+    theorem3: dict[str, Any]
+    notes: list[str]
+    ranking: pd.DataFrame = field(repr=False)
+    curves: pd.DataFrame = field(repr=False)
+    profile: pd.DataFrame = field(repr=False)
+    readings: pd.DataFrame = field(repr=False)
+    settings: dict[str, Any] = field(repr=False)
+
+    def tables(self) -> Result:
+        names = ("rows", "features", "optimum", "status", "theorem3", "notes", "settings")
+        summary = {"kind": "dataset", **{name: getattr(self, name) for name in names}}
+        summary["ranking"], summary["curvature"] = self.ranking.to_dict("records"), self.profile.to_dict("records")
+        return {
+            "summary": summary,
+            **{name: getattr(self, name) for name in ("ranking", "curves", "profile", "readings")},
+        }
+
+
+def sweep(
+    data: Dataset | str | os.PathLike[str],
+    regulariser: str | Regulariser = "l2",
+    *,
+    optimiser: Optimiser | None = None,
+    **options: Any,
+) -> Sweep:
+    """Run SGD with the curvature paper's step rules, Theorem 3's and a user's optimiser, all on the same samples.
+
+    `options` are the keys of a `dataset` study, such as `loss`, `strength`, `epochs`, `seeds` and `readings`.
+    """
+    settings = validate(Sweeping, options, "sweep")
+    data = data if isinstance(data, Dataset) else read_dataset(data, regression=settings.loss == "squared")
+    if settings.loss == "logistic" and not np.isin(data.targets, (-1, 1)).all():
+        raise InputError("the logistic loss needs targets of −1 and +1")
+    readings = settings.readings.readings({**dict(settings), "horizon": 1})
+    epochs = round(settings.epochs * max(reading["horizon"] for reading in readings))
+    study = _Study(data, regulariser, optimiser, settings, epochs)
+    refuse_excess(
+        study.model(settings.row_scaling), epochs, settings.seeds, len(settings.curvatures) + 2, optimiser is not None
+    )
+
+    rankings = []
+    for reading in track(readings, "Readings"):
+        horizon = max(round(reading["horizon"] * settings.epochs), 1)
+        ranking = final_ranking(study.gaps(reading)["runs"], horizon, settings.window)
+        rankings.append(ranking.rename_axis("schedule").reset_index().assign(**reading | {"horizon": horizon}))
+    curves = study.gaps(readings[0])["curves"]
+    optimum, profile, _, theorem3 = study.analysis(settings.row_scaling)
+    ranking = rankings[0].drop(columns=list(readings[0]))
+    ranking["diverged_at"] = ranking.schedule.map(curves[~np.isfinite(curves["mean"])].groupby("schedule").epoch.min())
+    named = {"regulariser": study.name, "positive": data.positive, "own_optimiser": optimiser is not None}
+    return Sweep(
+        *data.features.shape,
+        optimum.value,
+        optimum.status,
+        theorem3,
+        _notes(study.model(settings.row_scaling), optimum, ranking, curves),
+        ranking,
+        curves[curves.epoch <= settings.epochs],
+        profile,
+        pd.concat(rankings).drop_duplicates([*readings[0], "schedule"]),
+        named | settings.model_dump(),
+    )
+
+
+class _Study:
+    """Does each solve and each set of runs once, however many readings share it."""
+
+    def __init__(
+        self,
+        data: Dataset,
+        regulariser: str | Regulariser,
+        optimiser: Optimiser | None,
+        settings: Sweeping,
+        epochs: int,
+    ) -> None:
+        self.data, self.regulariser, self.optimiser, self.settings, self.epochs = (
+            data,
+            regulariser,
+            optimiser,
+            settings,
+            epochs,
+        )
+        self.name = "none" if settings.strength == 0 else regulariser if isinstance(regulariser, str) else "own"
+        self.model, self.analysis, self._gaps = cache(self._model), cache(self._analysis), cache(self._run)
+
+    def gaps(self, reading: Mapping[str, Any]) -> Result:
+        return self._gaps(reading["row_scaling"], reading["counter"], reading["start"], reading["sampling"])
+
+    def _model(self, scaling: str) -> LinearModel:
+        scaled = self.data.scaled(scaling)
+        return LinearModel(
+            scaled.features, scaled.targets, self.regulariser, self.settings.strength, self.settings.loss
+        )
+
+    def _analysis(self, scaling: str) -> tuple[Optimum, pd.DataFrame, Schedule | None, dict[str, Any]]:
+        model = self.model(scaling)
+        optimum, size = solve_optimum(model), model.features.shape[1]
+        first_gap = float(model.value(np.zeros(size))) - optimum.value
+        profile = pd.DataFrame(columns=COLUMNS)
+        if optimum.status == "attained" and (self.name != "none" or size <= DENSE_FEATURES):
+            # Up to the gap at the start, in whole decades; fewer points where each is dear.
+            top = np.ceil(np.log10(first_gap)) if first_gap > 1e-12 * optimum.value else 0
+            profile = profile_table(
+                model, optimum.weights, np.logspace(top - 6, top, 13 if size <= DENSE_FEATURES else 7)
+            )
+        return optimum, profile, *prescribe_steps(model, optimum, profile)
+
+    def _run(self, scaling: str, counter: str, start: str, sampling: str) -> Result:
+        model, settings = self.model(scaling), self.settings
+        (optimum, _, prescribed, _), (rows, size) = self.analysis(scaling), model.features.shape
+        schedules = curvature_grid(
+            settings.constant_step, settings.step_scale, settings.curvatures, rows if counter == "epoch" else 1
+        )
+        schedules |= {"theorem3": prescribed} if prescribed else {}
+        weights, values = first_weights(size, start), {}
+        general: dict[str, Any] = {} if self.optimiser is None else {"own": self.optimiser}
+        if self.name == "own":
+            general = {name: GradientDescent(schedule) for name, schedule in schedules.items()} | general
+        else:
+            fast = sparse_sgd(model, list(schedules.values()), weights, self.epochs, settings.seeds, sampling)
+            values = dict(zip(schedules, fast, strict=True))
+        if general:
+            objective, options = (
+                finite_sum(model),
+                {"noise": RowNoise(rows, sampling), "runs": settings.seeds, "every": rows},
+            )
+            for name, method in track(list(general.items()), "SGD"):
+                path = run(objective, method, weights, self.epochs * rows, keep_runs=True, warn=False, **options)  # type: ignore[arg-type]
+                values[name] = np.asarray(path.run_values).T
+        return gap_tables({name: _mark_blow_ups(each) - optimum.value for name, each in values.items()}, self.name)
+
+
+def _mark_blow_ups(values: Floats) -> Floats:
+    """A seed that has diverged is infinite from there on, whether or not it has overflowed yet."""
+    marked = values.copy()
+    for row in marked:
+        if (epoch := first_divergence(row, max(1.0, abs(row[0])))) is not None:
+            row[epoch:] = np.inf
+    return marked
+
+
+def _notes(model: LinearModel, optimum: Optimum, ranking: pd.DataFrame, curves: pd.DataFrame) -> list[str]:
+    notes = []
+    if optimum.status == "not_attained":
+        notes.append(
+            "No minimiser exists: some rows can be separated, so F only tends to its infimum. Gaps are to that."
+        )
+    if optimum.status == "approximate":
+        notes.append("The solver did not converge, so F* is an upper bound, and gaps are too small by the same amount.")
+    first_gap, largest = curves["mean"].iloc[0], float(np.sqrt(model.squared_row_norms.max()))
+    advice = (
+        f"Rows have norms up to {largest:.3g}; scale them (--row-scaling columns) or take smaller steps (--step-scale)."
+    )
+    if len(diverged := ranking.schedule[ranking.standing == "diverged"]):
+        notes.append(f"Diverged: {', '.join(diverged)}. {advice}")
+    elif len(worse := ranking.schedule[ranking["mean"] > first_gap]):
+        notes.append(f"Ended worse than they started: {', '.join(worse)}. {advice}")
+    return notes
