@@ -49,8 +49,15 @@ def build(
     if directory.exists() and not directory.is_dir():
         raise InputError(f"{directory} is not a folder")
     home = workflow_folder()
-    ours = ["--snakefile", home / "Snakefile", "--workflow-profile", home / "profiles/default", "--cores", "all"]
-    os.execv(sys.executable, [sys.executable, "-P", "-m", "snakemake", *ours, "--directory", directory, *context.args])
+    ours = [
+        "--snakefile",
+        f"{home}/Snakefile",
+        "--workflow-profile",
+        f"{home}/profiles/default",
+        "--cores",
+        "all",
+    ]
+    os.execv(sys.executable, [sys.executable, "-P", "-m", "snakemake", *ours, "--directory", str(directory), *context.args])
 
 
 @app.command()

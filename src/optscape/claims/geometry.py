@@ -27,6 +27,7 @@ def check_geometry(students: list[Result], retrained: list[Result], profiles: li
         "nesterov.students.curvature",
         "nesterov.students.momentum",
         "curvature.h.norm",
+        "curvature.h.scale",
     )
     return {"checks": table.assign(grid=grids.where(table.claim.isin(by_readings)))}
 
@@ -107,7 +108,7 @@ def _measured_curvature(profile: pd.DataFrame) -> Iterator[Entry]:
         )
     detail = f"h runs from {slopes.curvature.max():.2f} to {slopes.curvature.min():.2f} with the scale"
     yield (
-        "curvature.h.once",
+        "curvature.h.scale",
         f"regulariser {name}",
         fact(np.ptp(slopes.curvature) <= 0.1, detail, np.ptp(slopes.curvature)),
     )

@@ -10,6 +10,7 @@ AXES = ["counter", "start", "sampling", "row_scaling", "horizon"]
 
 def winner_by_reading(readings: pd.DataFrame) -> pd.DataFrame:
     """The first reading is the configured one, and its best schedule is the claim."""
+    readings = readings.replace({"schedule": {"own": "your optimiser", "theorem3": "Theorem 3"}})
     claimed, varied = readings.schedule.iloc[0], [name for name in AXES if readings[name].nunique() > 1] or AXES
     entries = [
         (

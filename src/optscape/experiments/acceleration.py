@@ -53,7 +53,12 @@ def accelerate(settings: Acceleration) -> Result:
     hard = oscillating_problem(0.075, FREQUENCY)
     others = [
         ("nesterov.thm11", "rippled valley", theorem11(rippled_problem()), [1.0, 3.0]),
-        ("nesterov.thm11", "quadratic with a flat direction", theorem11(quadratic_problem([0, 0.1, 1])), [1, 1, 1]),
+        (
+            "nesterov.thm11",
+            "quadratic with a flat direction",
+            theorem11(quadratic_problem([0, 0.1, 1])),
+            [1.0, 1.0, 1.0],
+        ),
         ("nesterov.thm11", "product valley", theorem11(product_problem(), 0.25), [0.0, 5.0]),
         ("nesterov.thm11", "ellipse", theorem11(ellipse_problem(0.05)), [1.0, 0.48]),
         ("nesterov.remark12", "oscillating, η = μ/L²", theorem11(hard, hard.aiming / hard.smoothness**2), [1.0]),

@@ -55,7 +55,10 @@ def _separation(rng: np.random.Generator, count: int) -> Iterator[Entry]:
 
 def _appendix() -> Iterator[Entry]:
     x, lifted = np.geomspace(0.01, 10, 31), Omega(0.5, 1.0, 1.0, offset=0.3)
-    curves = {"ω = log(1 + x)": (np.log1p, lambda x: 1 / (1 + x)), "ω of h = ½, τ = 0.3": (lifted, lifted.slope)}
+    curves: dict[str, tuple[curvature.Curve, curvature.Curve]] = {
+        "ω = log(1 + x)": (np.log1p, lambda x: 1 / (1 + x)),
+        "ω of h = ½, τ = 0.3": (lifted, lifted.slope),
+    }
     for name, (omega, slope) in curves.items():
         doubling = omega(2 * x) / omega(x)
         yield "curvature.lemma15", name, curvature.lemma15(omega, slope, x)

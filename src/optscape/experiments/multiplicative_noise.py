@@ -26,10 +26,17 @@ def multiplicative_noise(settings: Multiplicative) -> Result:
         check, promised = verify_exactly(theorem15(problem, noise), eigenvalues, start, settings.steps)
         checks.append(("nesterov.thm15", f"quadratic, σₘ = {sigma:g}, exact", check))
         for name, method in _methods(mu, sigma).items():
-            options = {"runs": settings.runs, "seed": settings.seed}
             path = run(
-                problem.objective, method, start, settings.steps, noise=noise, medians=True, warn=False, **options
-            )  # type: ignore[arg-type]
+                problem.objective,
+                method,
+                start,
+                settings.steps,
+                noise=noise,
+                medians=True,
+                warn=False,
+                runs=settings.runs,
+                seed=settings.seed,
+            )
             columns = {"step": path.steps, "value": path.values, "error": path.errors, "median": path.medians}
             exact = exact_moments(eigenvalues, method, start, settings.steps, noise).gap
             bound = promised.bound if name == "agnes" else np.nan

@@ -33,7 +33,7 @@ def curvature_profile(
     """
     levels = np.unique(np.asarray(gaps, float))
     if not (len(levels) and (levels > 0).all() and np.isfinite(levels).all()):
-        raise InputError(f"gaps must be positive numbers, not {gaps}")
+        raise InputError(f"gaps must be positive numbers, not {levels}")
     reach = _Rays(*_prepare(objective, minimiser), levels).farthest()
     logs, log_levels = np.log10(reach), np.log10(levels)
     slope = np.interp(log_levels + 1 - 1e-12, log_levels, logs, right=np.nan) - logs

@@ -54,10 +54,10 @@ def _line_search(
     field: Field, point: Floats, value: float, gradient: Floats, step: Floats, scale: float
 ) -> tuple[Floats, float, Floats] | None:
     """Where f can no longer tell points apart, a smaller gradient counts as progress."""
-    while length(step) > EPS * max(length(point), 1e-3 * scale):
+    while length(step) > EPS * max(float(length(point)), 1e-3 * scale):
         trial, trial_gradient = field.at(point + step)
         level = trial <= value + 8 * EPS * abs(value) and length(trial_gradient) < 0.9 * length(gradient)
-        lower = trial < value + 0.1 * min(gradient @ step, 0) - 2 * EPS * abs(value)
+        lower = trial < value + 0.1 * min(float(gradient @ step), 0) - 2 * EPS * abs(value)
         if trial == -np.inf or ((lower or level) and np.isfinite(trial_gradient).all()):
             return point + step, trial, trial_gradient
         step = step / 2

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from optscape.arrays import Floats
 from optscape.geometry.field import length, unit
@@ -47,7 +48,7 @@ class Region:
         shares = np.choose(np.arange(count) // len(ways) % 4, by_kind)
         return np.asarray(anchors + shares[:, None] * (edges - anchors))
 
-    def _below(self, points: Floats) -> Floats:
+    def _below(self, points: Floats) -> NDArray[np.bool]:
         return np.asarray(self.minimisers.field.evaluate(points)[0] - self.minimisers.value < self.level)
 
     def _anchors(self, rng: np.random.Generator) -> Floats:

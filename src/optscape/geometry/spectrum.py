@@ -113,7 +113,7 @@ class Hessian:
         beside = [0.0]
         for _ in range(min(steps, 2 * self.size)):
             product = self @ current
-            diagonal.append(product @ current)
+            diagonal.append(float(product @ current))
             remainder = product - diagonal[-1] * current - beside[-1] * previous
             beside.append(float(np.linalg.norm(remainder)))
             if beside[-1] <= 1e-13 * np.linalg.norm(product):

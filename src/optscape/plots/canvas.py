@@ -128,6 +128,7 @@ def signed_log(axes: Axes, values: Array) -> None:
     sizes = np.abs(values[np.isfinite(values) & (values != 0)])
     if (values <= 0).any() and len(sizes):
         axes.set_yscale("symlog", linthresh=10 ** np.floor(np.log10(max(sizes.min(), sizes.max() / 1e4))))
+        axes.set_ylim(3 * np.nanmin(values), 3 * max(np.nanmax(values), sizes.min()))
     elif len(sizes):
         axes.set_yscale("log")
 

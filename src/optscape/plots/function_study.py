@@ -19,7 +19,7 @@ from optscape.plots.canvas import (
     panels,
 )
 
-PANELS = {
+PANELS: dict[str, dict[str, str | None]] = {
     "Hessian eigenvalues": {"largest_eigenvalue": None, "convexity": "convexity"},
     "aiming ratio": {"aiming": "aiming"},
     "PL ratio": {"pl": "pl"},

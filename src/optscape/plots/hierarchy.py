@@ -27,7 +27,7 @@ def hierarchy(result: Result) -> Drawing:
         linewidth=0.9,
         label="Theorem 11 applies at\n$\\eta=1/L$ below this line",
     )
-    styles = [
+    styles: list[dict[str, object]] = [
         {"marker": "s", "markerfacecolor": "white"},
         {"marker": "o"},
         {"marker": "_", "markersize": 11, "color": "C1"},

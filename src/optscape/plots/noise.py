@@ -20,7 +20,11 @@ from optscape.plots.canvas import (
 )
 
 DOTS = {"marker": "o", "linestyle": "", "markersize": 2.5, "markerfacecolor": "white", "markeredgewidth": 0.7}
-KEYS = (("exact mean", {}), ("sample mean, 95% interval", DOTS), ("bound", BOUND))
+KEYS: tuple[tuple[str, dict[str, Any]], ...] = (
+    ("exact mean", {}),
+    ("sample mean, 95% interval", DOTS),
+    ("bound", BOUND),
+)
 
 
 def additive(result: Result) -> Drawing:

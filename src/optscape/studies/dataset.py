@@ -97,7 +97,8 @@ def sweep(
     ranking["diverged_at"] = ranking.schedule.map(curves[~np.isfinite(curves["mean"])].groupby("schedule").epoch.min())
     named = {"regulariser": study.name, "positive": data.positive, "own_optimiser": optimiser is not None}
     return Sweep(
-        *data.features.shape,
+        len(data.targets),
+        data.features.shape[1],
         optimum.value,
         optimum.status,
         theorem3,
@@ -173,7 +174,7 @@ class _Study:
                 {"noise": RowNoise(rows, sampling), "runs": settings.seeds, "every": rows},
             )
             for name, method in track(list(general.items()), "SGD"):
-                path = run(objective, method, weights, self.epochs * rows, keep_runs=True, warn=False, **options)  # type: ignore[arg-type]
+                path = run(objective, method, weights, self.epochs * rows, keep_runs=True, warn=False, **options)
                 values[name] = np.asarray(path.run_values).T
         return gap_tables({name: _mark_blow_ups(each) - optimum.value for name, each in values.items()}, self.name)
 

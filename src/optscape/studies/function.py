@@ -195,9 +195,7 @@ def _interpret(region: Region, survey: Survey, scale: float, layout: Layout) -> 
         status = "benign"
     elif constants["pl"] > 1e-6 * constants["smoothness"] and constants["growth"] > 1e-9 * constants["smoothness"]:
         status = "PL only"
-        notes.append(
-            f"Strong aiming fails at {point_text(points['aiming'])}, so only gradient descent is covered."
-        )
+        notes.append(f"Strong aiming fails at {point_text(points['aiming'])}, so only gradient descent is covered.")
     else:
         status = "not benign"
         notes.append(f"Not benign: f is all but flat at {point_text(points['pl'])}, away from the minimisers.")
