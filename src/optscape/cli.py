@@ -57,7 +57,9 @@ def build(
         "--cores",
         "all",
     ]
-    os.execv(sys.executable, [sys.executable, "-P", "-m", "snakemake", *ours, "--directory", str(directory), *context.args])
+    os.execv(
+        sys.executable, [sys.executable, "-P", "-m", "snakemake", *ours, "--directory", str(directory), *context.args]
+    )
 
 
 @app.command()

@@ -12,11 +12,15 @@ from optscape.errors import require_choice
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    """One row of `features` per target. For two classes the targets are ±1, and `positive` names the class +1."""
+    """One row of `features` per target. For two classes the targets are ±1, and `positive` names the class +1.
+
+    `label` says where in a file the targets came from.
+    """
 
     features: csr_array
     targets: Floats
     positive: str | None = None
+    label: str = "the labels"
 
     def scaled(self, scaling: str) -> "Dataset":
         """`raw` leaves the data alone, `unit` gives each row norm 1, and `columns` gives each column maximum 1."""

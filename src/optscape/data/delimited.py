@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 from itertools import islice
@@ -17,7 +18,7 @@ SEPARATORS = ("\t", ";", "|", ",", " ")
 """In order of preference: a file of semicolons may well have a comma in every row, but hardly the reverse."""
 MISSING = ("", "na", "n/a", "#n/a", "nan", "-nan", "null", "?", "inf", "+inf", "-inf", "infinity", "-infinity")
 NUMBER = {
-    mark: rf"[+-]?(?:(?:\d+|[1-9]\d{{0,2}}(?:[{grouping} '’\xa0]\d{{3}})+)(?:[{mark}]\d*)?|[{mark}]\d+)"
+    mark: rf"[+-]?(?:(?:\d+|[1-9]\d{{0,2}}(?:[{grouping} '’]\d{{3}})+)(?:[{mark}]\d*)?|[{mark}]\d+)"
     r"(?:[eE][+-]?\d+)?"
     for mark, grouping in ((".", ","), (",", "."))
 }
@@ -41,7 +42,11 @@ class Table:
     def find(self, name: str) -> int:
         """A column by its name in any letter case, or else by its number from 1."""
         for fold in (str, str.casefold):
-            matches = [index for index, own in enumerate(self.names) if fold(own) == fold(name.strip())]
+            matches = [
+                index
+                for index, own in enumerate(self.names)
+                if fold(own) == fold(unicodedata.normalize("NFKC", name).strip())
+            ]
             if len(matches) > 1:
                 raise InputError(
                     f"columns {matches[0] + 1} and {matches[1] + 1} are both named {name!r}; give a number"
@@ -60,7 +65,7 @@ class Table:
 
 def read_table(text: str, header: bool | None = None, label: str | None = None) -> Table:
     """Split a text into a rectangle of cells. A known `label` column helps to find the header."""
-    text = text.replace("\u2212", "-")
+    text = unicodedata.normalize("NFKC", text).replace("\u2212", "-")
     separator = _separator(text)
     rows = _rows(text, separator)
     width = _usual_width(rows)
@@ -103,8 +108,8 @@ def typed_columns(
 
 
 def fold_case(cells: pd.Series) -> pd.Series:
-    """Yes and YES are one category. Single letters may be codes, so they keep their case."""
-    return cells.where(cells.str.len() == 1, cells.str.lower())
+    """Case and a final full stop do not count. Single letters may be codes, so they keep their case."""
+    return cells.where(cells.str.len() == 1, cells.str.lower().str.removesuffix("."))
 
 
 def _rows(text: str, separator: str, most: int | None = None) -> list[Row]:

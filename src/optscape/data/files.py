@@ -101,7 +101,7 @@ def _with_targets(
     elif len(classes) == 2:
         index = 1
     elif regression and numeric:
-        return Dataset(features, values.to_numpy())
+        return Dataset(features, values.to_numpy(), label=where)
     else:
         counts, shown = values.value_counts(), ", ".join(names[:6]) + (", …" if len(names) > 6 else "")
         rarest = f"; the rarest is on line {(values == counts.idxmin()).idxmax()}" if counts.min() == 1 else ""
@@ -109,4 +109,4 @@ def _with_targets(
             f"there are {len(classes)} classes in {where} ({shown}){rarest}. Name the positive one (--positive), "
             "another column (--label), or fit the numbers (--loss squared)"
         )
-    return Dataset(features, np.where(values == classes[index], 1.0, -1.0), names[index])
+    return Dataset(features, np.where(values == classes[index], 1.0, -1.0), names[index], where)

@@ -82,14 +82,17 @@ def _recurrences() -> Iterator[Entry]:
         "v = √η/(1 + √η)",
         rates.lemma8(rates.solve_lemma8(lambda n: 1 / (1 + n**-0.5), 0.1, times)),
     )
-    filtered = rates.lemma7_integrals(lambda t: (t + 1) ** -0.25, lambda eta: 2 * eta, times[:12])[1]
-    yield "curvature.linear_v", "v = 2η", equal("C in the end and 1/c", filtered[-1], 0.5, 1e-6)
-    flat = CurvatureSchedule(1e-6, 1.0, 5.0)
-    yield (
-        "curvature.plain_convex",
-        "h = 10⁻⁶",
-        equal("exponent of the steps", np.log10(flat(1e8) / flat(1e9)), 0.5, 1e-4),
-    )
+    yield "curvature.linear_v", "v = 2η", linear_v_stalls(lambda eta: 2 * eta, 2.0)
+    yield "curvature.plain_convex", "h = 10⁻⁶", steps_fall_like_a_root(CurvatureSchedule(1e-6, 1.0, 5.0))
+
+
+def linear_v_stalls(v: curvature.Curve, slope: float) -> Check:
+    filtered = rates.lemma7_integrals(lambda t: (t + 1) ** -0.25, v, np.array([0, 300.0]))[1]
+    return equal("C in the end and 1/c", filtered[-1], 1 / slope, 1e-6)
+
+
+def steps_fall_like_a_root(schedule: CurvatureSchedule) -> Check:
+    return equal("exponent of the steps", np.log10(schedule(1e8) / schedule(1e9)), 0.5, 1e-4)
 
 
 def _worked_cases() -> Iterator[Entry]:

@@ -82,35 +82,37 @@ class _Rays:
     def farthest(self) -> Floats:
         rng, (count, size) = np.random.default_rng(0), self._best.shape
         if self._basis is None:  # In many dimensions each search is dear.
-            self._search(0, rng.standard_normal(size))
-            self._spread(range(count))
+            self._follow(rng.standard_normal(size))
             return self._reach
         for sign in (1, -1):  # The level sets are lopsided, so the softest direction is followed both ways.
-            self._search(0, sign * np.eye(size)[0] + 0.01 * rng.standard_normal(size) / size**0.5)
-        self._spread(range(count))
+            self._follow(sign * np.eye(size)[0] + 0.01 * rng.standard_normal(size) / size**0.5)
         # Large level sets can have many local maxima. Restarts go on while they keep finding different ones.
         misses = []
         for attempt in track(range(RESTARTS), "Restarting"):
             index = count - 1 - attempt * 2 % max(2 * count // 3, 1)
             known = self._reach[index]
-            misses.append(abs(self._search(index, rng.standard_normal(size)) / known - 1))
+            misses.append(abs(self._search(index, rng.standard_normal(size))[0] / known - 1))
             if attempt == 3 and max(misses) < 1e-3:
                 return self._reach
         self._spread(range(count))
         self._spread(range(count - 1, -1, -1))
         return self._reach
 
+    def _follow(self, coordinates: Floats) -> None:
+        for index in track(range(len(self._levels)), "Measuring curvature"):
+            coordinates = self._search(index, coordinates)[1]
+
     def _spread(self, order: range) -> None:
         for previous, index in track(list(pairwise(order)), "Measuring curvature"):
             self._search(index, self._best[previous])
 
-    def _search(self, index: int, coordinates: Floats) -> float:
+    def _search(self, index: int, coordinates: Floats) -> tuple[float, Floats]:
         options, start = {"maxfun": 60, "ftol": 1e-9, "gtol": 1e-5}, coordinates / np.linalg.norm(coordinates)
         search = minimize(self._shortfall, start, (self._levels[index],), "L-BFGS-B", jac=True, options=options)
         reach = float(np.exp(-2 * search.fun))
         if reach > self._reach[index]:
             self._reach[index], self._best[index] = reach, search.x
-        return reach
+        return reach, search.x
 
     def _shortfall(self, coordinates: Floats, level: float) -> tuple[float, Floats]:
         """−log of the distance to the level set along a direction, and its gradient by implicit differentiation."""

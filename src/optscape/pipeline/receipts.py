@@ -119,7 +119,10 @@ def _portable_name(file: str, user_code: bool) -> str | None:
         return None
     if path.startswith(PACKAGE):
         return OURS + path.removeprefix(PACKAGE)
-    return os.path.relpath(path) if user_code else None
+    if not user_code:
+        return None
+    # A file that shares a folder with the build is likely to move with it.
+    return path if os.path.commonpath([path, os.getcwd()]) == "/" else os.path.relpath(path)
 
 
 def _locate(name: str) -> Path:

@@ -89,11 +89,7 @@ def _render(template: str, **values: Any) -> str:
 
 
 def _frame(csv: bytes) -> pd.DataFrame:
-    return (
-        pd.read_csv(io.BytesIO(csv), keep_default_na=False, na_values=[""]).fillna("")
-        if csv.strip()
-        else pd.DataFrame()
-    )
+    return pd.read_csv(io.BytesIO(csv), keep_default_na=False, na_values=[""]).astype(object).fillna("")
 
 
 def _embedded(content: bytes, kind: str) -> str:

@@ -56,7 +56,11 @@ def _function(summary: dict[str, Any]) -> Iterator[Line]:
 
 def _dataset(summary: dict[str, Any]) -> Iterator[Line]:
     settings, theorem = summary["settings"], summary["theorem3"]
-    positive = f"; class {settings['positive']} is +1" if settings["positive"] else ""
+    positive = (
+        f"; +1 is {settings['positive']!r} in {settings['label']}"
+        if settings["positive"]
+        else f"; it fits {settings['label']}"
+    )
     yield "data", f"{summary['rows']} rows × {summary['features']} features{positive}"
     yield (
         "objective",

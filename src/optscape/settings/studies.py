@@ -3,7 +3,7 @@
 import re
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Discriminator, Field, Tag, model_validator
 
 from optscape.errors import nearest
 from optscape.settings.base import Count, NonNegative, Positive, Real, Section, Whole
@@ -14,6 +14,15 @@ from optscape.settings.students import Probe
 
 Text = Annotated[str, BeforeValidator(lambda value: str(value) if isinstance(value, int | float) else value)]
 """A name that YAML may have read as a number or a truth value, such as a class label."""
+
+
+Coordinates = Annotated[
+    list[Real], BeforeValidator(lambda value: value if isinstance(value, list) else [value]), Tag("numbers")
+]
+
+
+def _start_kind(start: Any) -> str:
+    return "file" if isinstance(start, str) and ":" in start else "numbers"
 
 
 class Trial(Section):
@@ -29,9 +38,7 @@ class Trial(Section):
 class FunctionStudy(Trial):
     kind: Literal["function"] = "function"
     function: str
-    start: Annotated[
-        list[Real] | str, BeforeValidator(lambda value: [value] if isinstance(value, int | float) else value)
-    ]
+    start: Annotated[Coordinates | Annotated[str, Tag("file")], Discriminator(_start_kind)]
     radius: Positive | None = None
     level: Positive | None = None
     optimiser: str | None = None

@@ -95,7 +95,12 @@ def sweep(
     optimum, profile, _, theorem3 = study.analysis(settings.row_scaling)
     ranking = rankings[0].drop(columns=list(readings[0]))
     ranking["diverged_at"] = ranking.schedule.map(curves[~np.isfinite(curves["mean"])].groupby("schedule").epoch.min())
-    named = {"regulariser": study.name, "positive": data.positive, "own_optimiser": optimiser is not None}
+    named = {
+        "regulariser": study.name,
+        "positive": data.positive,
+        "label": data.label,
+        "own_optimiser": optimiser is not None,
+    }
     return Sweep(
         len(data.targets),
         data.features.shape[1],

@@ -1,0 +1,134 @@
+"""Each experimental claim, on made-up tables that support it and on ones that do not."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from optscape.claims import captions
+from optscape.claims.experiments import logistic_findings, manifold_findings, race_findings, student_findings
+from optscape.claims.geometry import check_geometry, faster_with_prescribed
+from optscape.geometry.line_probe import difference_estimates
+
+BOTH = pytest.mark.parametrize("true", [True, False], ids=["supported", "refuted"])
+
+
+def verdicts(findings):
+    return {claim: check.outcome for claim, *_, check in findings}
+
+
+def all_are(outcomes, true, count):
+    return list(outcomes.values()) == ["holds" if true else "violated"] * count
+
+
+@BOTH
+def test_figure2(true):
+    step = np.arange(400)
+    paths = [
+        pd.DataFrame({"step_size": 0.01, "step": step, "x": 0.0, "y": 0.0, "value": 0.5**step}),
+        pd.DataFrame(
+            {
+                "step_size": 0.01 / 4,
+                "step": step,
+                "x": 0.5 if true else 0.01,
+                "y": 0.0,
+                "value": (0.7 if true else 0.9) ** step,
+            }
+        ),
+    ]
+    assert all_are(verdicts(manifold_findings({"paths": pd.concat(paths)})), true, 2)
+    t = np.linspace(0, 1, 11)
+    chord = pd.DataFrame({"t": t, "value": t * (1 - t) if true else t, "least_eigenvalue": -2.0})
+    assert captions.chord_has_a_summit(chord).outcome == ("holds" if true else "violated")
+
+
+@BOTH
+def test_figure4(true):
+    panels = pd.DataFrame(
+        [{"R": 6, "epsilon": 0.08, "aiming": 0.03, "mu": 0.03, "pl": 0.2 if true else 0.04, "theorem_applies": true}]
+    )
+    rates = {"gd": 0.5, "nesterov": 0.6 if true else 0.4}
+    curves = pd.concat(
+        pd.DataFrame({"epsilon": 0.08, "method": m, "step": range(50), "value": r ** np.arange(50)})
+        for m, r in rates.items()
+    )
+    assert all_are(verdicts(race_findings({"panels": panels, "curves": curves})), true, 2)
+    if not true:
+        panels, curves = panels.assign(aiming=-0.1, pl=-1), curves.assign(value=1.0)
+    assert all_are(verdicts(captions.race_parameters({"panels": panels, "curves": curves})), true, 3)
+
+
+@BOTH
+def test_figure3(true):
+    t = np.linspace(-1.01, 1.01, 203).round(2)
+    shapes = [scale * np.log(np.cosh(t)) for scale in (1, 1e-3)] if true else [t**4 - 1e-3 * t**2] * 2
+    lines = [
+        difference_estimates(t, 1e-10 + loss).assign(seed=seed, gradient_norm=0.0) for seed, loss in enumerate(shapes)
+    ]
+    if not true:  # A parabola through the centre that reaches 0, and an estimate that dips below φ″.
+        lines = [
+            line.assign(gradient_norm=1e-5, second_derivative=np.where(line.t == 0, 0.5, -1 - line.seed / 2), aiming=-9)
+            for line in lines
+        ]
+    summary = pd.DataFrame({"final_loss": [1e-10 if true else 1e-6] * 2})
+    assert all_are(verdicts(student_findings(pd.concat(lines), summary)), true, 6)
+
+
+@pytest.mark.parametrize(("lead", "outcome"), [(1.0, "holds"), (0.0, "not_applicable"), (-1.0, "violated")])
+def test_a_claimed_winner_wins_ties_or_loses(lead, outcome):
+    rng, grids = np.random.default_rng(0), []
+    for regulariser, claimed in {"none": "h=0", "norm": "h=0.75", "g": "h=0.5", "l2": "h=1"}.items():
+        shared = 5 + rng.random(10)
+        gaps = {claimed: shared - lead + np.tile([0.1, -0.09], 5), "constant": shared}
+        runs = [
+            pd.DataFrame({"regulariser": regulariser, "schedule": s, "seed": range(10), "epoch": 1, "gap": g})
+            for s, g in gaps.items()
+        ]
+        grids.append({"runs": pd.concat(runs)})
+    assert list(verdicts(logistic_findings(grids, 1, 3)).values()) == [outcome] * 5
+
+
+def test_captions_and_assumptions():
+    assert [captions.figure1(0.1, g).outcome for g in ("PL, not strongly aiming", "strongly convex")] == [
+        "holds",
+        "violated",
+    ]
+    statuses = ("attained", "not_attained", "approximate")
+    assert [captions.has_minimiser(status, 0).outcome for status in statuses] == ["holds", "violated", "not_applicable"]
+
+
+@BOTH
+def test_geometry(true):
+    sign = 1 if true else -1
+    point = {
+        "seed": 0,
+        "failure": "",
+        "cosine": 0.95 * sign,
+        "aiming": 0.1 * sign,
+        "least_eigenvalue": -0.1 * sign,
+        "residual": 1e-6,
+    }
+    student = {
+        "summary": pd.DataFrame([point | {"rank": 10 if true else 9, "residuals": 10}]),
+        "rays": pd.DataFrame([point | {"direction": direction, "radius": 1e-3} for direction in ("worst", "random")]),
+        "training": pd.DataFrame(
+            [point | {"epoch": 5, "mu": 0.1, "least_eigenvalue": -1.0, "allowed_curvature": 1.5 if true else 0.5}]
+        ),
+    }
+    curves = [
+        {"curve": pd.DataFrame({"loss": [1.0], "prescribed_loss": [10 ** (-sign * gain)]})} for gain in (2, 2.1, 1.9)
+    ]
+    columns = {
+        "gap": [1e-3, 1e-2],
+        "delta": 1.0,
+        "omega": 2.0 if true else 0.5,
+        "curvature": [0.75, 0.75] if true else [1, 0.5],
+    }
+    profiles = [{"profile": pd.DataFrame({"regulariser": name, **columns})} for name in ("norm", "g", "l2")]
+    checks = check_geometry([student], curves, profiles)["checks"]
+    assert set(checks.outcome) == {"holds" if true else "violated"}
+    assert checks.claim.nunique() == 10
+
+
+def test_a_mixed_record_of_the_prescribed_momentum_is_a_tie():
+    curves = [pd.DataFrame({"loss": [1.0], "prescribed_loss": [ratio]}) for ratio in (0.1, 5, 0.5)]
+    assert faster_with_prescribed(curves).outcome == "not_applicable"

@@ -1,0 +1,38 @@
+import pytest
+
+from optscape.claims.ledger import catalogue, ledger, verdict
+from optscape.theory.check import check_table, fact
+
+H, V, N = "holds", "violated", "not_applicable"
+
+
+@pytest.mark.parametrize(
+    ("printed", "corrected", "by_readings", "expected"),
+    [
+        ([H, N], [], False, "reproduced"),
+        ([H, V], [H, N], False, "corrected"),
+        ([H, V], [H, V], False, "contradicted"),
+        ([V], [], False, "contradicted"),
+        ([N], [H], False, "undecided"),
+        ([], [], False, "undecided"),
+        ([H, H], [], True, "reproduced"),
+        ([V, V], [], True, "contradicted"),
+        ([H, V], [], True, "undecided"),
+        ([V, N], [], True, "undecided"),
+        ([N, N], [], True, "undecided"),
+        ([], [], True, "undecided"),
+    ],
+)
+def test_the_rules(printed, corrected, by_readings, expected):
+    assert verdict(printed, corrected, by_readings) == expected
+
+
+@pytest.mark.parametrize(("true", "expected"), [(True, "reproduced"), (False, "contradicted")])
+def test_every_verdict_follows_its_checks(true, expected):
+    checks = check_table((claim, "a problem", fact(true, "")) for claim in catalogue())
+    assert set(ledger([{"checks": checks}], "grid").verdict) == {expected}
+
+
+def test_a_check_of_an_unknown_claim_is_an_error():
+    with pytest.raises(KeyError, match="thm99"):
+        ledger([{"checks": check_table([("nesterov.thm99", "", fact(True, ""))])}], "grid")

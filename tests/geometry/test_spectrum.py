@@ -1,0 +1,74 @@
+import jax
+import jax.numpy as jnp
+import numpy as np
+import pytest
+from jax.flatten_util import ravel_pytree
+
+from optscape import MLP, Hessian, InputError, Regression, loss_slice, random_direction
+
+
+@pytest.fixture(scope="module")
+def network():
+    rng, mlp = np.random.default_rng(0), MLP([4, 8, 8, 1])
+    objective, weights = Regression(mlp, rng.normal(size=(20, 4)), rng.normal(size=20)).objective, mlp.init(0)
+    flat, unravel = ravel_pytree(weights)
+    dense = np.asarray(jax.jit(jax.hessian(lambda w: objective.function(unravel(w))))(flat))
+    return objective, weights, dense, np.linalg.eigvalsh(dense)
+
+
+def test_extreme_eigenpairs_match_the_dense_hessian(network):
+    objective, weights, dense, eigenvalues = network
+    for which, expected in (("largest", eigenvalues[::-1][:3]), ("least", eigenvalues[:3])):
+        pairs = Hessian(objective, weights).eigenvalues(which, 3)
+        assert pairs.values == pytest.approx(expected, abs=1e-10)
+        vector = np.asarray(ravel_pytree(pairs.vectors[0])[0])
+        assert pairs.residuals[0] == pytest.approx(np.linalg.norm(dense @ vector - pairs.values[0] * vector), abs=1e-12)
+
+
+def test_residuals_cover_the_error_at_a_loose_tolerance(network):
+    objective, weights, _, eigenvalues = network
+    pairs = Hessian(objective, weights).eigenvalues(tolerance=0.3)
+    assert abs(pairs.values[0] - eigenvalues[-1]) <= pairs.residuals[0]
+
+
+def test_trace_and_density_match_the_dense_hessian(network):
+    objective, weights, dense, eigenvalues = network
+    hessian = Hessian(objective, weights)
+    trace, nodes = hessian.trace(2000), hessian.density(probes=200, steps=40)
+    assert trace.low < eigenvalues.sum() < trace.high
+    variance = 2 * (np.sum(dense**2) - np.sum(dense.diagonal() ** 2))  # Hutchinson's, exactly.
+    assert trace.high - trace.value == pytest.approx(1.96 * (variance / 2000) ** 0.5, rel=0.1)
+    for smooth in (np.square, lambda x: np.tanh(5 * x) ** 2):
+        assert nodes.weight @ smooth(nodes.eigenvalue) / 200 == pytest.approx(smooth(eigenvalues).mean(), rel=0.15)
+
+
+def test_singular_and_zero_hessians():
+    scales = np.r_[np.zeros(100), 1.0, 2.0]
+    assert Hessian(lambda x: x @ (scales * x) / 2, np.ones(102)).eigenvalues("least").values == pytest.approx(
+        0, abs=1e-8
+    )
+    assert Hessian(jnp.sum, np.ones(102)).eigenvalues().values == 0
+
+
+def test_a_million_parameters_need_no_matrix():
+    scales = np.r_[np.linspace(0, 1, 10**6 - 1), 5.0]
+    pairs = Hessian(lambda x: x @ (scales * x) / 2, np.ones(10**6)).eigenvalues(tolerance=1e-4)
+    assert pairs.values[0] == pytest.approx(5, rel=1e-8)
+
+
+def test_a_plane_of_a_quadratic_is_its_closed_form():
+    t = np.array([-1.0, 0.0, 2.0])
+    plane = loss_slice(
+        lambda p: p["a"] ** 2 + 3 * p["b"], {"a": 1.0, "b": 0.0}, [{"a": 1, "b": 0}, {"a": 0, "b": 1}], t
+    )
+    assert plane == pytest.approx((1 + t[:, None]) ** 2 + 3 * t)
+    with pytest.raises(InputError, match="shapes"):
+        loss_slice(lambda x: x @ x, [1.0, 1.0], [[1.0]], t)
+
+
+@pytest.mark.parametrize("axis", [0, -1])
+def test_random_directions_have_each_units_norm(network, axis):
+    weights = network[1]
+    for (original, _), (direction, bias) in zip(weights, random_direction(weights, 0, axis), strict=True):
+        assert np.linalg.norm(direction, axis=1 + axis) == pytest.approx(np.linalg.norm(original, axis=1 + axis))
+        assert not bias.any()

@@ -1,0 +1,64 @@
+import subprocess
+import sys
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+import optax
+import pytest
+
+from optscape import Agnes, GaussianNoise, GradientDescent, InputError, Nesterov, agnes, quadratic, run
+
+VALLEY = quadratic([0.1, 1.0])
+
+
+class PlainMomentum:
+    def init(self, params):
+        return 0
+
+    def update(self, grads, velocity, params):
+        velocity = 0.5 * velocity + grads
+        return -0.1 * velocity, velocity
+
+
+def test_optax_nesterov_is_our_lookahead():
+    ours = run(VALLEY, Nesterov.from_momentum(0.5, 0.8), [1, 2], 50, at_lookahead=True)
+    assert run(VALLEY, optax.sgd(0.5, 0.8, nesterov=True), [1, 2], 50).values == pytest.approx(
+        ours.values, rel=1e-9, abs=0
+    )
+
+
+def test_a_small_class_runs_like_its_optax_twin_on_the_same_noise():
+    options = {"noise": GaussianNoise(0.1, 0.1), "runs": 5}
+    mine, twin = (run(VALLEY, method, [1, 2], 20, **options) for method in (PlainMomentum(), optax.sgd(0.1, 0.5)))
+    assert mine.final == pytest.approx(twin.final)
+    assert run(VALLEY, optax.sgd(0.1), [1, 2], 20, **options).final == pytest.approx(
+        run(VALLEY, GradientDescent(0.1), [1, 2], 20, **options).final
+    )
+
+
+def test_a_line_search_gets_the_function():
+    assert run(VALLEY, optax.lbfgs(), [1, 2], 10).values[-1] < 1e-15
+
+
+@pytest.mark.parametrize("wrong", [optax.adam, PlainMomentum, optax.GradientTransformation(lambda p: (), lambda g: g)])
+def test_a_broken_optimiser_is_named(wrong):
+    with pytest.raises(InputError, match="optimiser"):
+        run(VALLEY, wrong, [1, 2], 1)
+
+
+def test_agnes_for_optax_follows_the_runner_in_float32():
+    optimiser, params = optax.chain(optax.clip(10), agnes(0.2, 0.1, 2.0)), {"w": jnp.array([1, 2], jnp.float32)}
+    state, update = optimiser.init(params), jax.jit(optimiser.update)
+    for _ in range(30):
+        updates, state = update({"w": params["w"] * np.float32([0.1, 1])}, state)
+        params = optax.apply_updates(params, updates)
+    assert updates["w"].dtype == np.float32
+    assert params["w"] == pytest.approx(
+        run(VALLEY, Agnes(0.2, 0.1, 2.0), [1, 2], 30, at_lookahead=True).final, abs=1e-5
+    )
+
+
+def test_using_agnes_leaves_jax_in_single_precision():
+    script = "import jax.numpy as j, optscape; optscape.agnes(0.1, 0.1, 1.0).init(j.ones(1)); print(j.ones(1).dtype)"
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "float32\n"

@@ -1,0 +1,130 @@
+"""Everything, with a study, on the tiny config."""
+
+import json
+import re
+
+import pandas as pd
+import pytest
+from pipeline.project import Project
+
+pytestmark = pytest.mark.xdist_group("everything")
+
+STUDY = "studies={bowl: {kind: function, function: 'my code/bowl.py:f', start: [1, 1], steps: 20}}"
+LEDGER = {"figures/claims.csv", "figures/checks.csv", "figures/report.html"}
+BOWL = {
+    "studies/bowl",
+    "figures/report.html",
+    *(f"figures/studies/bowl/{name}" for name in ("geometry", "convergence", "summary.json", "report.html")),
+    *(f"figures/studies/bowl/tables/{name}" for name in ("constants", "prescription", "checks")),
+}
+COLUMNS = {
+    "data/oscillating_landscape": "epsilon x value derivative",
+    "data/oscillating_landscape_as_printed": "epsilon x value derivative",
+    "data/manifold_trajectories": "step_size step x y value",
+    "data/student_landscape": "seed t loss second_derivative aiming",
+    "data/oscillating_race": "epsilon method step value",
+    "data/logistic_step_sizes": "regulariser schedule epoch mean low high",
+    "tables/oscillating_constants": "R epsilon smoothness pl pl_sharp aiming convexity",
+    "tables/students": "seed final_loss",
+    "tables/student_geometry": "seed distance cosine aiming smallest_normal_eigenvalue largest_eigenvalue",
+    "claims": "id paper place claim verdict measured expected evidence rule",
+}
+
+
+@pytest.fixture(scope="module")
+def built(tmp_path_factory):
+    project = Project.clone(tmp_path_factory.mktemp("everything"))
+    code = project.root / "my code"
+    code.mkdir()
+    (code / "bowl.py").write_text("from shape import SCALES\n\ndef f(x):\n    return x @ (SCALES * x) / 2\n")
+    (code / "shape.py").write_text("import numpy as np\n\nSCALES = np.loadtxt('my code/scales.txt')\n")
+    (code / "scales.txt").write_text("0.25 2\n")
+    (code / "unused.py").write_text("A = 1\n")
+    project.build(config=[STUDY])
+    return project
+
+
+@pytest.fixture
+def project(built, tmp_path):
+    return built.copy(tmp_path / "moved")
+
+
+@pytest.mark.parametrize(("name", "columns"), COLUMNS.items(), ids=COLUMNS)
+def test_outputs_have_their_public_columns(built, name, columns):
+    table = pd.read_csv(built.root / f"figures/{name}.csv")
+    assert set(columns.split()) <= set(table.columns)
+    assert len(table)
+
+
+def test_every_figure_comes_in_three_formats_with_truetype_fonts(built):
+    names = [path.stem for path in (built.root / "figures/data").iterdir()]
+    assert len(names) == 18
+    for name in names:
+        pdf, svg, png = ((built.root / f"figures/{name}.{suffix}").read_bytes() for suffix in ("pdf", "svg", "png"))
+        assert (b"/Type3" in pdf, b"/FontFile2" in pdf, b"<svg" in svg, png[1:4]) == (False, True, True, b"PNG")
+
+
+def test_the_theorems_get_their_verdicts(built):
+    ledger = pd.read_csv(built.root / "figures/claims.csv", index_col="id")
+    theorems = ledger.verdict[~ledger.index.str.contains(r"fig|students|\.h\.")]
+    assert set(theorems.index[theorems != "reproduced"]) == {
+        *(f"nesterov.{name}" for name in ("noise_level", "thm14", "thm14.epsilon", "thm14.remark")),
+        *(f"nesterov.critical.{name}" for name in ("deep", "hessian")),
+        *(f"curvature.{name}" for name in ("lemma2", "lemma5", "lemma9", "lemma16", "thm2", "thm3", "worked.half")),
+    }
+    assert set(theorems) == {"reproduced", "corrected"}
+    assert ledger.verdict["nesterov.fig1"] == "corrected"
+    assert "counter: epoch, iteration" in ledger.grid["curvature.fig1.l2"]
+    assert ledger.measured["curvature.fig1.g"] == "not checked"  # The tiny config runs no G.
+
+
+def test_the_report_stands_alone_and_its_links_lead_somewhere(built):
+    page = (built.root / "figures/report.html").read_text()
+    targets = re.findall(r'(?:href|src)="([^"]{1,60})', page)
+    assert all(target.startswith(("#", "data:")) for target in targets)
+    assert {target[1:] for target in targets if target.startswith("#")} <= set(re.findall(r'id="([^"]+)"', page))
+    assert 'id="study-bowl"' in page
+    assert "changed; the paper states 10000" in page
+
+
+def test_the_study_ran(built):
+    summary = json.loads((built.root / "figures/studies/bowl/summary.json").read_text())
+    assert (summary["smoothness"], summary["aiming"]) == pytest.approx((2, 0.25))
+
+
+def test_a_moved_copy_needs_nothing_and_unused_or_commented_files_change_nothing(project):
+    (project.root / "my code/unused.py").write_text("A = 2\n")
+    with (project.root / "my code/shape.py").open("a") as file:
+        file.write("# A remark.\n")
+    assert project.stale(config=[STUDY]) == set()
+
+
+@pytest.mark.parametrize(
+    ("file", "addition"), [("bowl.py", "B = 1"), ("shape.py", "SCALES *= 2"), ("scales.txt", "\n")]
+)
+def test_a_users_file_its_imports_and_its_data_are_in_the_key(project, file, addition):
+    with (project.root / "my code" / file).open("a") as opened:
+        opened.write(addition)
+    assert project.stale(config=[STUDY]) == BOWL
+
+
+def test_a_theory_setting_reruns_just_its_job(project):
+    stale = project.stale(config=[STUDY, "theory={heavy_ball: {horizon: 9}}"])
+    assert stale == LEDGER | {"theory/heavy_ball", "figures/heavy_ball_decay"}
+
+
+def test_one_more_reading_is_one_more_experiment(project):
+    stale = project.stale(config=[STUDY, "robustness={grid: {race: {start: [0.5]}}}"])
+    added = [name.partition("-")[0] for name in stale - LEDGER - {"checks/readings", "figures/claim_robustness"}]
+    assert added == ["readings/race"]
+
+
+def test_a_change_of_style_computes_nothing(project):
+    assert {name.partition("/")[0] for name in project.stale(config=[STUDY, "style={font: sans}"])} == {"figures"}
+
+
+def test_redone_jobs_give_the_same_bytes(project):
+    before = project.digests()
+    project.build("-R", "write_report", "write_ledger", "project_student", "--until", "write_ledger", config=[STUDY])
+    project.build("-f", "figures/report.html", config=[STUDY])
+    assert project.digests() == before

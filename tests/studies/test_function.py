@@ -1,0 +1,116 @@
+import jax.numpy as jnp
+import numpy as np
+import optax
+import pytest
+
+from optscape import InputError, Objective, diagnose, ellipse
+from optscape.experiments.problems import ellipse_problem
+from optscape.theory.oscillating import oscillating_constants
+
+
+def oscillating(epsilon, frequency):
+    """As a user would write it: NaN at the origin, and with no stated minimum."""
+    return lambda x: jnp.sum(x**2 * (1 + epsilon * jnp.sin(2 * frequency * jnp.log(jnp.abs(x))))) / 2
+
+
+def constants(found):
+    return found.smoothness, found.convexity, found.aiming, found.pl
+
+
+@pytest.mark.parametrize(("epsilon", "frequency"), [(0.3, 0.5), (0.2, 2), (0.075, 6), (0.03, 10)])
+def test_the_oscillating_functions_closed_forms_are_recovered(epsilon, frequency):
+    found, exact = diagnose(oscillating(epsilon, frequency), [1.3]), oscillating_constants(epsilon, frequency)
+    assert found.status == "benign"
+    assert constants(found) == pytest.approx(
+        (exact.smoothness, exact.convexity, exact.aiming, exact.pl_sharp), rel=1e-3
+    )
+    assert (found.growth, found.quasar) == pytest.approx((exact.growth, exact.quasar), rel=1e-3)
+
+
+@pytest.mark.parametrize("level", [0.01, 0.05])
+def test_the_ellipses_closed_forms_are_recovered(level):
+    found, exact = diagnose(ellipse().function, [1.0, 1.0], level=level), ellipse_problem(level)
+    assert constants(found)[:3] == pytest.approx((exact.smoothness, exact.convexity, exact.aiming), rel=1e-3)
+    assert found.minimiser == pytest.approx([0.8389776982, 0.4647788761], abs=1e-5)
+    assert (found.minimisers, found.dimension) == ("curved manifold", 1)
+    assert all(found.theorems[f"Theorem {number}"].startswith("does not apply") for number in (11, 13, 14, 15))
+    assert found.prescription["nesterov"]["heuristic"]
+
+
+def test_the_spheres_closed_forms_are_recovered():
+    found = diagnose(lambda x: (jnp.linalg.norm(x) - 1) ** 2 / 2, [1.0, 0.5, 0.3], radius=0.5)
+    assert constants(found) == pytest.approx((1, -1, 1, 1), rel=1e-3)
+
+
+@pytest.mark.parametrize(("size", "flat"), [(5, 0), (60, 7), (1000, 0)])
+def test_rotated_quadratics_are_recovered(size, flat):
+    rng = np.random.default_rng(0)
+    rotation, centre = np.linalg.qr(rng.normal(size=(size, size)))[0], rng.normal(size=size)
+    matrix = rotation * np.r_[np.zeros(flat), np.geomspace(1e-3, 3, size - flat)] @ rotation.T
+    found = diagnose(lambda x: (x - centre) @ matrix @ (x - centre) / 2 + 7, np.zeros(size))
+    assert (found.minimum, found.dimension) == (pytest.approx(7, abs=1e-12), flat)
+    assert constants(found) == pytest.approx((3, 0 if flat else 1e-3, 1e-3, 1e-3), rel=1e-4, abs=1e-12)
+
+
+def test_each_witness_attains_its_constant():
+    objective = Objective(oscillating(0.075, 6))
+    found = diagnose(objective, 1.0)
+    x = found.witnesses["aiming"]
+    assert 2 * (objective.gradient(x) * x - objective(x)) / x**2 == pytest.approx(found.aiming, rel=1e-4)
+    assert found.sides["smoothness"] == "can only be too small"
+
+
+@pytest.mark.parametrize(
+    ("function", "start", "radius", "status"),
+    [
+        (lambda x: (x**2 - 1) ** 2, 2.0, 2.5, "several local minima"),
+        (oscillating(0.2, 6), 1.0, None, "several local minima"),
+        (lambda x: jnp.exp(x[0]) + x[1] ** 2, [1, 1], None, "no minimiser"),
+        (lambda x: jnp.logaddexp(0, -x), 0.0, None, "no minimiser"),
+        (lambda x: x[0] ** 2 - x[1] ** 2, [1, 0], None, "no minimiser"),
+        (lambda x: jnp.abs(x[0]) + x[1] ** 2, [1, 1], None, "kink"),
+        (lambda x: x**2 + 0.01 * jnp.abs(x - 0.4), 1.0, None, "kink"),
+        (lambda x: jnp.abs(x) ** 1.5, 1.0, None, "kink"),
+        (lambda x: 1 + x[0] ** 4 + x[1] ** 2, [1, 1], None, "degenerate"),
+        (lambda x: jnp.maximum(x, 0) ** 2, 1.0, None, "not benign"),
+    ],
+)
+def test_a_landscape_that_is_not_benign_gets_no_prescription(function, start, radius, status):
+    found = diagnose(function, start, radius)
+    assert (found.status, found.prescription, found.theorems) == (status, {}, {})
+    assert found.notes
+
+
+def test_without_strong_aiming_only_gradient_descent_is_prescribed():
+    found = diagnose(oscillating(0.1, 6), 1.0)
+    assert (found.status, list(found.prescription)) == ("PL only", ["gd"])
+
+
+def test_the_prescription_is_remark12s_and_holds_when_run_on_a_pytree():
+    function = oscillating(0.05, 6)
+    found = diagnose(lambda p: function(p["x"]), {"x": 1.0}, optimiser=optax.sgd(0.1), steps=60, runs=50)
+    assert found.prescription["nesterov"]["step_size"] == pytest.approx(found.aiming / found.convexity**2)
+    outcomes = found.trials.checks.pivot(index="method", columns="noise", values="outcome")
+    assert (outcomes.loc[["gd", "agnes"]] == "holds").all(axis=None)
+    assert outcomes.loc["nesterov"].to_dict() == {
+        "none": "holds",
+        "additive": "holds",
+        "multiplicative": "not_applicable",
+    }
+    assert found.trials.curves.query("method == 'own' and noise == 'none'").value.iloc[-1] < 1e-3
+
+
+@pytest.mark.parametrize(
+    ("function", "start", "options", "message"),
+    [
+        (lambda x: x**2, 0.0, {}, "give a radius"),
+        (lambda x: x**2, 1.0, {"radius": 1, "level": 1}, "not both"),
+        (lambda x: x**2, 1.0, {"radius": -1}, "radius must be positive"),
+        (lambda x: x**2, 1.0, {"step": 5}, "nearest valid one is 'steps'"),
+        (lambda x: x - jnp.log(x), 3.0, {}, "NaN or infinite at"),
+        (lambda x: x @ x, np.ones(2001), {}, "at most 2000"),
+    ],
+)
+def test_bad_requests_are_named(function, start, options, message):
+    with pytest.raises(InputError, match=message):
+        diagnose(function, start, **options)
