@@ -39,7 +39,9 @@ def timed(work, repeats=3):
 def report(task, peer, unit, count, first, ours, theirs, agreement):
     scale = {"ns": 1e9, "µs": 1e6, "ms": 1e3}[unit.split()[0]] / count
     times = f"{ours * scale:.3g} | {theirs * scale:.3g} | {unit}"
-    print(f"| {task} | {peer} | {times} | {theirs / ours:.1f}× | {theirs / first:.1f}× | {agreement} |", flush=True)
+    print(
+        f"| {task} | {peer} | {times} | {theirs / ours:.1f}× | {max(first - ours, 0):.1f} s | {agreement} |", flush=True
+    )
 
 
 def torch_problem(sizes, weights, inputs, targets):
@@ -73,31 +75,56 @@ def student_training(epochs=10_000):
     report(
         "Student training", "PyTorch eager", "µs an epoch", epochs, first, ours, theirs, f"losses to {difference:.0e}"
     )
-    return path.final
+    return [optscape.run(objective, method, STUDENT.init(seed), epochs).final for seed in range(5)]
 
 
-def top_eigenvalue(task, network, weights, inputs, targets):
+def top_eigenvalue(task, network, trained, inputs, targets, tolerance=1e-8):
+    """For each of the trained networks, to a residual of `tolerance` times the eigenvalue."""
     objective = optscape.Regression(network, inputs, targets).objective
-    parameters, loss = torch_problem(network.sizes, weights, inputs, targets)
-    hessian = optscape.Hessian(objective, weights)
+    hessians = [optscape.Hessian(objective, weights) for weights in trained]
+    problems = [torch_problem(network.sizes, weights, inputs, targets) for weights in trained]
 
-    def peer():
-        # As PyHessian does, the gradient's graph is built once. Lanczos needs fewer products than its power iteration.
-        gradient = torch.cat([g.ravel() for g in torch.autograd.grad(loss(), parameters, create_graph=True)])
+    def peer(solve):
+        for parameters, loss in problems:
+            # As in PyHessian, the gradient's graph is built once and kept.
+            gradient = torch.cat([g.ravel() for g in torch.autograd.grad(loss(), parameters, create_graph=True)])
 
-        def product(vector):
-            parts = torch.autograd.grad(gradient, parameters, torch.from_numpy(vector), retain_graph=True)
-            return torch.cat([part.ravel() for part in parts]).numpy()
+            def product(vector, gradient=gradient, parameters=parameters):
+                parts = torch.autograd.grad(gradient, parameters, torch.from_numpy(vector), retain_graph=True)
+                return torch.cat([part.ravel() for part in parts]).numpy()
 
-        operator, start = LinearOperator((len(gradient),) * 2, product, dtype=float), np.ones(len(gradient))
-        (value,), vector = eigsh(operator, 1, which="LA", v0=start, ncv=12, tol=1e-8)
-        return value, np.linalg.norm(product(vector[:, 0]) - value * vector[:, 0])
+            yield solve(product, np.random.default_rng(0).standard_normal(len(gradient)))
 
-    pairs, first, ours = timed(hessian.eigenvalues)
-    (value, residual), _, theirs = timed(peer)
-    assert abs(pairs.values[0] / value - 1) < 1e-10
-    agreement = f"residuals {pairs.residuals[0]:.0e} and {residual:.0e}"
-    report(task, "PyTorch's products in SciPy's Lanczos", "ms", 1, first, ours, theirs, agreement)
+    def power_iteration(product, vector):
+        while True:
+            vector = vector / np.linalg.norm(vector)
+            image = product(vector)
+            value = vector @ image
+            if np.linalg.norm(image - value * vector) <= tolerance * abs(value):
+                return value
+            vector = image
+
+    def lanczos(product, start):
+        operator = LinearOperator((len(start),) * 2, product, dtype=float)
+        return eigsh(operator, 1, which="LA", v0=start, ncv=12, tol=tolerance)[0][0]
+
+    pairs, first, ours = timed(lambda: [hessian.eigenvalues(tolerance=tolerance) for hessian in hessians])
+    values = np.array([each.values[0] for each in pairs])
+    assert all(each.residuals[0] <= tolerance * each.values[0] for each in pairs)
+    for name, solve in (("power iteration, as in PyHessian", power_iteration), ("SciPy's Lanczos", lanczos)):
+        found, _, theirs = timed(lambda solve=solve: list(peer(solve)), repeats=2)
+        difference = np.abs(values / found - 1).max()
+        assert difference < 1e-10, difference
+        report(
+            task,
+            f"PyTorch's products in {name}",
+            "ms",
+            len(trained),
+            first,
+            ours,
+            theirs,
+            f"values to {difference:.0e}",
+        )
 
 
 def step_size_grid(task, features, targets, epochs, seeds):
@@ -169,12 +196,16 @@ def noisy_ensemble(size=8, runs=10_000, steps=500):
 
 def main():
     torch.set_num_threads(1)
-    print("| Task | Peer | optscape | Peer's | Unit | Ratio | With compilation | Agreement |")
+    print("| Task | Peer | optscape | Peer's | Unit | Ratio | Compilation | Agreement |")
     print("|---|---|--:|--:|---|--:|--:|---|")
-    top_eigenvalue("Top eigenvalue of a student", STUDENT, student_training(), *STUDENT_DATA)
+    top_eigenvalue("Top eigenvalue of the five students", STUDENT, student_training(), *STUDENT_DATA)
     rng, wide = np.random.default_rng(0), optscape.MLP([100, 700, 700, 700, 1])
     top_eigenvalue(
-        "The same, 1.05 million parameters", wide, wide.init(0), rng.normal(size=(100, 100)), rng.normal(size=(100, 1))
+        "The same, 1.05 million parameters",
+        wide,
+        [wide.init(0)],
+        rng.normal(size=(100, 100)),
+        rng.normal(size=(100, 1)),
     )
     records = optscape.mushrooms()
     step_size_grid("ℓ₂ grid on mushrooms", records.features, records.targets, epochs=100, seeds=10)

@@ -13,7 +13,7 @@ from optscape.progress import track
 from optscape.settings.geometry import Aiming
 from optscape.settings.students import Training
 
-EIGENVALUE_TOLERANCE = 1e-5
+EIGENVALUE_TOLERANCE = 1e-4
 MEASURES = ["distance", "cosine", "aiming", "tangent_share", "fitted_loss", "failure"]
 CURVATURES = ["least_eigenvalue", "residual"]
 

@@ -6,13 +6,18 @@ import jax
 import numpy as np
 
 from optscape.arrays import Array, Floats
-from optscape.objectives.flat import hessian_product, value_and_gradient_at
+from optscape.objectives.flat import value_and_gradient_at
 from optscape.objectives.objective import Function
 
-_values_and_gradients = jax.jit(lambda function, points: jax.vmap(jax.value_and_grad(function))(points))
-_products = jax.jit(
-    lambda function, points, vectors: (jax.vmap(hessian_product, (None, 0, 0))(function, points, vectors),)
-)
+
+@jax.jit
+def _values_and_gradients(function: Function, points: Array) -> tuple[Array, ...]:
+    return tuple(jax.vmap(jax.value_and_grad(function))(points))
+
+
+@jax.jit
+def _products(function: Function, points: Array, vectors: Array) -> tuple[Array, ...]:
+    return jax.jvp(jax.vmap(jax.grad(function)), (points,), (vectors,))[1:]
 
 
 class Field:

@@ -9,7 +9,7 @@ from scipy.optimize import LbfgsInvHessProduct, minimize
 
 from optscape.arrays import Array, Floats, Tree
 from optscape.errors import InputError
-from optscape.geometry.spectrum import product_at
+from optscape.geometry.spectrum import hessian_operator
 from optscape.objectives.flat import flat_function, flatten, value_and_gradient_at
 from optscape.objectives.networks import Regression
 from optscape.objectives.objective import as_point
@@ -133,7 +133,7 @@ class Interpolants:
         def ratio(coordinates: Floats) -> tuple[float, Floats]:
             offset = offset_of(coordinates)
             loss, gradient = map(np.asarray, value_and_gradient_at(self._function, centre + offset))
-            slope = 2 * np.asarray(product_at(self._function, centre + offset, offset)) / distance**2
+            slope = 2 * hessian_operator(self._function, centre + offset)(offset) / distance**2
             across = normals @ (slope - offset * (slope @ offset) / distance**2)
             pulled_back = stretch * across * distance / np.linalg.norm(stretch * coordinates)
             return aiming_ratio(loss, gradient, offset) / eigenvalues[0], pulled_back / eigenvalues[0]

@@ -100,7 +100,7 @@ def _solve_across_kinks(calculus: Calculus, stuck: Optimum) -> Optimum:
         plus, minus = np.split(scaled * unit, 2)
         loss, slope = calculus.loss(plus - minus)
         penalty, push = calculus.penalty(plus + minus + 1e-150)
-        return loss + float(penalty), unit * np.concatenate([push + slope, push - slope])
+        return loss + penalty, unit * np.concatenate([push + slope, push - slope])
 
     options = {"maxiter": 5000, "ftol": 1e-16, "gtol": 1e-12, "maxcor": 20}
     parts = minimize(split, np.zeros(2 * size), jac=True, method="L-BFGS-B", bounds=Bounds(0), options=options).x

@@ -1,6 +1,7 @@
 """The Hessian's spectrum from Hessian-vector products alone, in memory that grows like the number of parameters."""
 
 import warnings
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -13,11 +14,20 @@ from scipy.sparse.linalg import ArpackNoConvergence, LinearOperator, eigsh
 from optscape.arrays import Floats, Tree
 from optscape.errors import InputError, OptscapeWarning, require_choice, require_count, require_positive
 from optscape.intervals import mean_interval
-from optscape.objectives.flat import flat_function, hessian_product
+from optscape.objectives.flat import flat_function
 from optscape.objectives.objective import Function, Objective
 from optscape.progress import track
 
-product_at = jax.jit(hessian_product, compiler_options={"xla_cpu_prefer_vector_width": 512})
+_WIDE = {"xla_cpu_prefer_vector_width": 512}
+# Linearising once leaves each product only the tangent pass.
+_linearise = jax.jit(lambda function, point: jax.linearize(jax.grad(function), point)[1], compiler_options=_WIDE)
+_apply = jax.jit(lambda linear, vector: linear(vector), compiler_options=_WIDE)
+
+
+def hessian_operator(function: Function, point: Floats) -> Callable[[Floats], Floats]:
+    """v ↦ Hv, for a function from `flat_function`."""
+    linear = _linearise(function, point)
+    return lambda vector: np.asarray(_apply(linear, vector))
 
 
 @dataclass(frozen=True)
@@ -45,17 +55,17 @@ class Hessian:
     """
 
     def __init__(self, objective: Objective | Function, point: Tree) -> None:
-        self._function, flat, self._layout = flat_function(objective, point)
-        self._point, self.size = jax.device_put(flat), len(flat)
+        function, flat, self._layout = flat_function(objective, point)
+        self._product, self.size = hessian_operator(function, flat), len(flat)
 
     def __matmul__(self, vector: Floats) -> Floats:
-        product = np.asarray(product_at(self._function, self._point, vector))
+        product = self._product(vector)
         if not np.isfinite(product).all():
             raise InputError("the Hessian holds NaN or infinity at this point")
         return product
 
     def eigenvalues(self, which: str = "largest", count: int = 1, tolerance: float = 1e-8) -> Eigenpairs:
-        """The `largest` or `least` eigenvalues, with residuals below about `tolerance` times the Hessian's norm."""
+        """The `largest` or `least` eigenvalues, to residuals of `tolerance` times their own or the typical size."""
         require_choice("which", which, ("largest", "least"))
         require_count(count=count)
         require_positive(tolerance=tolerance)
@@ -81,10 +91,10 @@ class Hessian:
         if not first.any():
             return np.zeros(count), np.eye(self.size, count)
         # ARPACK's tolerance is relative to each eigenvalue, which it could never meet at 0. A shift avoids that.
-        shift = 2 * np.linalg.norm(self @ first) / np.linalg.norm(first)
+        shift = 2 * np.linalg.norm(first) / np.linalg.norm(start)
         operator = LinearOperator((self.size,) * 2, lambda v: sign * (self @ v) + shift * v, dtype=float)
         try:
-            values, vectors = eigsh(operator, count, which="LA", v0=start, ncv=basis, tol=tolerance / 3, maxiter=300)
+            values, vectors = eigsh(operator, count, which="LA", v0=start, ncv=basis, tol=tolerance, maxiter=300)
         except ArpackNoConvergence:
             warnings.warn(f"Lanczos did not reach the tolerance {tolerance:g}; see the residuals", OptscapeWarning, 3)
             return self._lanczos(sign, count, basis, 100 * tolerance)

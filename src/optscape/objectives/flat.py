@@ -53,7 +53,3 @@ def value_at(function: Function, point: Array) -> Array:
 def value_and_gradient_at(function: Function, point: Array) -> tuple[Array, Array]:
     value, gradient = jax.value_and_grad(function)(point)
     return value, gradient
-
-
-def hessian_product(function: Function, point: Array, vector: Array) -> Array:
-    return jax.jvp(jax.grad(function), (point,), (vector,))[1]

@@ -1,68 +1,82 @@
 """Derivatives of a linear model: JAX differentiates the loss and the regulariser, and the data stay sparse."""
 
 from collections.abc import Callable
+from functools import partial
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 from jax.tree_util import Partial
-from scipy.sparse import diags_array
 
 from optscape.arrays import Array, Floats
+from optscape.objectives.flat import value_and_gradient_at
 from optscape.objectives.linear import LOSSES, LinearModel
 from optscape.objectives.objective import Function, Objective
 
 DENSE_FEATURES = 2000
 """Up to this many features the Hessian is formed; beyond, it is only applied."""
+BLOCK_ROWS = 1024
+
+
+@partial(jax.jit, static_argnums=0)
+def _loss_terms(loss: str, predictions: Array, targets: Array) -> tuple[Array, Array, Array]:
+    """The mean loss, and its first and second derivatives by each prediction."""
+    mean = jax.value_and_grad(lambda each: jnp.mean(LOSSES[loss](each, targets)))
+    (value, slopes), (_, bends) = jax.jvp(mean, (predictions,), (jnp.ones_like(predictions),))
+    return value, slopes, bends
+
+
+_penalty_product = jax.jit(lambda penalty, weights, vector: jax.jvp(jax.grad(penalty), (weights,), (vector,))[1])
+_penalty_hessian = jax.jit(lambda penalty, weights: jax.hessian(penalty)(weights))
 
 
 class Calculus:
-    """F, its gradient and its Hessian as NumPy functions, compiled once for one model."""
+    """F, its gradient and its Hessian as NumPy functions."""
 
     def __init__(self, model: LinearModel) -> None:
-        self.model = model
-        self._transposed = model.features.T.tocsr()
-        loss = LOSSES[model.loss]
-        regulariser = Objective(model.penalty).traced(np.ones(model.features.shape[1]))
-
-        def mean_loss(predictions: Array) -> Array:
-            return jnp.mean(loss(predictions, model.targets))
-
-        def penalty(weights: Array) -> Array:
-            return model.strength * regulariser(weights)
-
-        self._loss, self.penalty = jax.jit(jax.value_and_grad(mean_loss)), jax.jit(jax.value_and_grad(penalty))
-        self._loss_curvature = jax.jit(lambda p: jax.jvp(jax.grad(mean_loss), (p,), (jnp.ones_like(p),))[1])
-        self._penalty_product = jax.jit(lambda w, v: jax.jvp(jax.grad(penalty), (w,), (v,))[1])
-        self._penalty_hessian = jax.jit(jax.hessian(penalty))
+        self.model, self._transposed = model, model.features.T
+        self._penalty = Objective(model.penalty).traced(np.ones(model.features.shape[1]))
 
     def loss(self, weights: Floats) -> tuple[float, Floats]:
         """The mean loss alone, and its gradient."""
-        value, slopes = self._loss(self.model.features @ weights)
+        value, slopes, _ = _loss_terms(self.model.loss, self.model.features @ weights, self.model.targets)
         return float(value), self._transposed @ np.asarray(slopes)
+
+    def penalty(self, weights: Floats) -> tuple[float, Floats]:
+        """The regulariser's term alone, and its gradient."""
+        value, gradient = value_and_gradient_at(self._penalty, weights)
+        return self.model.strength * float(value), self.model.strength * np.asarray(gradient)
 
     def value_and_gradient(self, weights: Floats) -> tuple[float, Floats]:
         (loss, loss_gradient), (penalty, penalty_gradient) = self.loss(weights), self.penalty(weights)
-        return loss + float(penalty), loss_gradient + np.asarray(penalty_gradient)
+        return loss + penalty, loss_gradient + penalty_gradient
 
     def hessian(self, weights: Floats) -> Floats:
-        data_part = self._transposed @ diags_array(self._row_weights(weights)) @ self.model.features
-        return np.asarray(data_part.toarray() + np.asarray(self._penalty_hessian(weights)))
+        """Blocks of rows are made dense in turn: BLAS is ten times faster than a sparse product."""
+        roots, total = (
+            np.sqrt(self._row_weights(weights)),
+            self.model.strength * np.asarray(_penalty_hessian(self._penalty, weights)),
+        )
+        for first in range(0, len(roots), BLOCK_ROWS):
+            block = self.model.features[first : first + BLOCK_ROWS].toarray() * roots[first : first + BLOCK_ROWS, None]
+            total += block.T @ block
+        return total
 
     def hessian_product(self, weights: Floats) -> Callable[[Floats], Floats]:
         rows, features = self._row_weights(weights), self.model.features
-        return lambda v: self._transposed @ (rows * (features @ v)) + np.asarray(self._penalty_product(weights, v))
+        return lambda vector: self._transposed @ (rows * (features @ vector)) + self._penalty_times(weights, vector)
 
     def rough_diagonal(self, weights: Floats) -> Floats:
         """A positive stand-in for the Hessian's diagonal, for preconditioning."""
         signs = np.where(np.arange(len(weights)) % 2, 1.0, -1.0)
-        diagonal = self._transposed.power(2) @ self._row_weights(weights) + np.abs(
-            self._penalty_product(weights, signs)
-        )
+        diagonal = self._transposed.power(2) @ self._row_weights(weights) + np.abs(self._penalty_times(weights, signs))
         return np.where(diagonal > 0, diagonal, 1.0)
 
+    def _penalty_times(self, weights: Floats, vector: Floats) -> Floats:
+        return self.model.strength * np.asarray(_penalty_product(self._penalty, weights, vector))
+
     def _row_weights(self, weights: Floats) -> Floats:
-        return np.asarray(self._loss_curvature(self.model.features @ weights))
+        return np.maximum(_loss_terms(self.model.loss, self.model.features @ weights, self.model.targets)[2], 0.0)
 
 
 def finite_sum(model: LinearModel) -> Objective:
