@@ -122,7 +122,8 @@ def test_remark12s_step_restores_the_guarantee():
     )
 
 
-@pytest.mark.parametrize(("height", "outcome"), [(1.0, "holds"), (5.0, "violated")])
-def test_example2s_lyapunov_sequence_falls_only_from_a_low_start(height, outcome):
+@pytest.mark.parametrize(("height", "always"), [(1.0, True), (5.0, False)])
+def test_example2s_lyapunov_sequence_is_sure_to_fall_only_from_a_low_start(height, always):
     pretended = guarantees.theorem11(replace(product_problem(), smoothness=4.0, convexity=0.0))
-    assert verify(pretended, [0.0, height], 50).check.outcome == outcome
+    outcomes = {verify(pretended, [x, height], 50).check.outcome for x in np.linspace(-np.pi, np.pi, 13)}
+    assert (outcomes == {"holds"}) == always
