@@ -19,6 +19,12 @@ include: "workflow/rules/plots.smk"
 include: "workflow/rules/report.smk"
 
 
+# All keys at once: Snakemake lists each folder only once, and would miss a key written later.
+if workflow.is_main_process:
+    for planned in plan.jobs.values():
+        planned.prepare()
+
+
 rule all:
     """Everything in the default build."""
     default_target: True

@@ -119,6 +119,14 @@ def test_one_rule_reruns_alone(project):
     assert project.stale("paper", "-R", "train_student") == STUDENT
 
 
+def test_one_file_can_be_asked_for_in_a_fresh_clone(tmp_path):
+    assert Project.clone(tmp_path).stale("figures/tables/students.csv") == {
+        "teacher",
+        "students/0",
+        "figures/tables/students",
+    }
+
+
 def test_a_bad_key_stops_before_any_job(tmp_path):
     project = Project.clone(tmp_path)
     done = project.snakemake(config=["students={epoch: 5}"], check=False)

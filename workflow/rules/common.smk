@@ -31,8 +31,6 @@ def job(name):
 
     def inputs(wildcards):
         planned = plan[name.format(**wildcards)]
-        if workflow.is_main_process:
-            planned.prepare()
         return [planned.key_file, *planned.key["reads"]]
 
     return inputs

@@ -88,7 +88,7 @@ class Job:
 
 
 class Plan:
-    """The rules declare their jobs here. Nothing is hashed or written until Snakemake asks for a job."""
+    """The rules declare their jobs here."""
 
     def __init__(self, style: Style) -> None:
         self.style = style
