@@ -75,7 +75,7 @@ theory:                             # The runs that test the theorems. The paper
     curvatures: [0.25, 0.5, 0.75, 1]  # chosen
     sigma: 1                        # chosen: the gradient noise
     steps: 100000                   # chosen: a multiple of 1000
-    runs: 64                        # chosen: in each batch
+    runs: 192                       # chosen: in each batch
     batches: 8                      # chosen: their spread gives the exponents' intervals
     seed: 0                         # chosen
     counterexample_steps: 10000000  # chosen: a multiple of 1000

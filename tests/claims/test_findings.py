@@ -69,8 +69,9 @@ def test_figure3(true):
             line.assign(gradient_norm=1e-5, second_derivative=np.where(line.t == 0, 0.5, -1 - line.seed / 2), aiming=-9)
             for line in lines
         ]
-    summary = pd.DataFrame({"final_loss": [1e-10 if true else 1e-6] * 2})
+    summary = pd.DataFrame({"final_loss": [1e-10 if true else 1e-20] * 2})
     assert all_are(verdicts(student_findings(pd.concat(lines), summary)), true, 6)
+    assert list(verdicts(student_findings(pd.concat(lines), summary + 1e-6))) == ["nesterov.fig3.final_loss"]
 
 
 @pytest.mark.parametrize(("lead", "outcome"), [(1.0, "holds"), (0.0, "not_applicable"), (-1.0, "violated")])

@@ -15,8 +15,9 @@ from optscape.objectives.linear import g_penalty, l2_penalty
 
 @pytest.mark.parametrize(("exponent", "outcome"), [(0.5, "holds"), (0.7, "violated")])
 def test_the_square_root_law(exponent, outcome):
-    rows = [(name, k, k**power) for name, power in (("gd", 1), ("nesterov", exponent)) for k in (10.0, 100.0)]
-    assert square_root_law(pd.DataFrame(rows, columns=["method", "condition", "steps"])).outcome == outcome
+    rows = [(name, k, k**power) for name, power in (("gd", 1), ("nesterov", exponent)) for k in (10.0, 1000.0)]
+    table = pd.DataFrame(rows, columns=["method", "condition", "steps"])
+    assert [square_root_law(table, tolerance).outcome for tolerance in (1e-10, 0.5)] == [outcome, "not_applicable"]
 
 
 @pytest.mark.parametrize(("nesterov", "outcome"), [(0.5, "holds"), (2.0, "violated")])
@@ -24,8 +25,8 @@ def test_noise_levels(nesterov, outcome):
     floors = pd.DataFrame(
         {"method": ["nesterov", "gd"], "step_size": 1.0, "exact": [nesterov, 1], "bound": [nesterov, 1]}
     )
-    assert [check.outcome for *_, check in additive_noise.floor_checks(floors)] == [outcome, outcome, "holds"]
-    assert additive_noise.floor_checks(floors.assign(exact=0.0))[-1][-1].outcome == "violated"
+    assert [check.outcome for *_, check in additive_noise.floor_checks(floors, 0.01)] == [outcome, outcome, "holds"]
+    assert additive_noise.floor_checks(floors.assign(exact=0.0), 0.01)[-1][-1].outcome == "violated"
 
 
 def test_the_remark_after_theorem14_has_the_reference_blow_up():
@@ -45,13 +46,17 @@ def test_only_a_slower_rate_is_a_violation(fitted, outcome):
     assert no_slower(0.5, fitted + 0.01 * np.random.default_rng(0).normal(size=8)).outcome == outcome
 
 
+def test_a_fit_too_noisy_to_tell_is_no_answer():
+    assert no_slower(0.14, 0.1 * np.tile([1, -1], 4)).outcome == "not_applicable"
+
+
 def test_the_properties_of_g_fail_for_another_penalty():
     def failures(penalty):
         checks = g_checks(penalty, np.random.default_rng(0), 100)
         return {claim.rpartition(".")[2] for claim, _, check in checks if check.outcome != "holds"}
 
-    assert failures(g_penalty) == set()
-    assert failures(l2_penalty) >= {"shape", "sharp"}
+    assert failures(g_penalty) == {"smooth"}
+    assert failures(l2_penalty) - {"bregman"} == {"shape", "sharp", "smaller"}
     assert failures(lambda w: g_penalty(w) - l2_penalty(w)) >= {"convex", "bregman"}
 
 

@@ -66,11 +66,14 @@ def test_every_figure_comes_in_three_formats_with_truetype_fonts(built):
 
 def test_the_theorems_get_their_verdicts(built):
     ledger = pd.read_csv(built.root / "figures/claims.csv", index_col="id")
-    theorems = ledger.verdict[~ledger.index.str.contains(r"fig|students|\.h\.")]
+    theorems = ledger.verdict[~ledger.index.str.contains(r"fig|students|\.h\.|g\.smooth")]
     assert set(theorems.index[theorems != "reproduced"]) == {
         *(f"nesterov.{name}" for name in ("noise_level", "thm14", "thm14.epsilon", "thm14.remark")),
         *(f"nesterov.critical.{name}" for name in ("deep", "hessian")),
-        *(f"curvature.{name}" for name in ("lemma2", "lemma5", "lemma9", "lemma16", "thm2", "thm3", "worked.half")),
+        *(
+            f"curvature.{name}"
+            for name in ("lemma2", "lemma5", "lemma7", "lemma9", "lemma16", "thm2", "thm3", "worked.half")
+        ),
     }
     assert set(theorems) == {"reproduced", "corrected"}
     assert ledger.verdict["nesterov.fig1"] == "corrected"
@@ -117,6 +120,14 @@ def test_one_more_reading_is_one_more_experiment(project):
     stale = project.stale(config=[STUDY, "robustness={grid: {race: {start: [0.5]}}}"])
     added = [name.partition("-")[0] for name in stale - LEDGER - {"checks/readings", "figures/claim_robustness"}]
     assert added == ["readings/race"]
+
+
+def test_a_probe_setting_trains_nothing_under_any_reading(project):
+    stale = project.stale(config=[STUDY, "students={probe: {spacing: 0.02}}"])
+    assert {name.partition("-")[0] for name in stale if not name.startswith(("figures", "checks"))} == {
+        "probes/0",
+        "readings/probe",
+    }
 
 
 def test_a_change_of_style_computes_nothing(project):

@@ -13,10 +13,10 @@ logistic: {regularisers: [l2], epochs: 2, seeds: 3}
 style: {dpi: 40}
 theory:
   heavy_ball: {horizon: 8}
-  acceleration: {condition_numbers: [100, 1000], epsilons: [0.02, 0.06], tolerance: 1e-10}
+  acceleration: {condition_numbers: [100, 10000], epsilons: [0.02, 0.06], tolerance: 1e-10}
   additive: {steps: 50, decreasing_steps: 3000, runs: 50}
   multiplicative: {large_sigma: 2, steps: 50, runs: 200}
-  rates: {curvatures: [1], steps: 2000, runs: 30, batches: 4, counterexample_steps: 10000000}
+  rates: {curvatures: [1], steps: 2000, runs: 200, batches: 8, counterexample_steps: 10000000}
   lemmas: {points: 200}
 geometry:
   aiming: {distances: [0.001, 0.01], directions: 1}

@@ -7,6 +7,7 @@ import pytest
 from scipy.optimize import linprog
 
 from optscape import CurvatureSchedule, GradientDescent, InputError, PowerSchedule, run
+from optscape.experiments.curvature_lemmas import dropping_steps
 from optscape.experiments.curvature_rates import known_curvature
 from optscape.objectives.examples import power
 from optscape.objectives.linear import g_penalty
@@ -106,6 +107,19 @@ def test_lemmas_1_and_6():
 def test_lemma7():
     sequences = (rates.worst_recurrence(SCHEDULE, SCHEDULE.v, noise, 1.0, 2000) for noise in (1.0, 2.0))
     assert outcomes(*(rates.lemma7(SCHEDULE, SCHEDULE.v, 1.0, each) for each in sequences)) == ["holds", "violated"]
+
+
+def test_lemma7s_printed_constant_fails_where_v_exceeds_one():
+    worst = rates.worst_recurrence(dropping_steps, lambda _: 50.0, 1.0, 0.0, 100)
+    checks = (rates.lemma7(dropping_steps, lambda _: 50.0, 1.0, worst, as_printed) for as_printed in (False, True))
+    assert outcomes(*checks) == ["holds", "violated"]
+
+
+def test_theorem3s_steps_are_near_optimal_and_a_constant_step_is_not():
+    assert outcomes(*(rates.near_optimal(s, SCHEDULE.v) for s in (SCHEDULE, PowerSchedule(0.1, 0.0)))) == [
+        "holds",
+        "violated",
+    ]
 
 
 def test_lemma8_for_a_v_without_a_closed_form():

@@ -63,10 +63,10 @@ def test_lemma22():
     assert [lemmas.lemma22(sequence, 0.9, inflow).outcome for inflow in (0.1, 0.09)] == ["holds", "violated"]
 
 
-@pytest.mark.parametrize("name", ["smoothness", "convexity", "aiming", "quasar", "pl", "growth"])
+@pytest.mark.parametrize("name", ["smoothness", "convexity", "aiming", "quasar", "pl", "pl_slack", "growth"])
 def test_each_closed_form_of_example1_is_right_and_a_wrong_one_is_caught(name):
     claimed = oscillating_constants(0.2, 2)
-    wrong = replace(claimed, **{name: getattr(claimed, name) + 0.1})
+    wrong = replace(claimed, **{(field := name.removesuffix("_slack")): getattr(claimed, field) + 0.1})
     assert [check_constants(0.2, 2, each)[name].outcome for each in (claimed, wrong)] == ["holds", "violated"]
 
 

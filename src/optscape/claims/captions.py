@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from optscape.arrays import Result
-from optscape.theory.check import Check, Entry, at_most, check_table, fact, not_applicable
+from optscape.theory.check import Check, Entry, at_most, check_table, fact, not_applicable, unmet
 
 FIGURE_1_CAPTION = {0.2: "many local minimisers", 0.1: "PL, not strongly aiming", 0.05: "strongly aiming, not convex"}
 
@@ -50,7 +50,12 @@ def race_parameters(race: Result) -> Iterator[Entry]:
         yield "nesterov.fig4.mu", name, fact(panel.aiming > 0, f"μ = {panel.aiming:.4g}", panel.aiming)
         detail = f"with ρ from {abs(panel.mu):.4g}, f ends at {values[-1] if len(values) else np.nan:.2g}"
         yield "nesterov.fig4.mu:corrected", name, fact(converges, detail)
-        yield "nesterov.fig4.pl", name, at_most("twice the aiming constant ≤ PL constant", 2 * panel.aiming, panel.pl)
+        skipped = unmet({"one of the paper's panels": panel.R == 6 and 0.075 <= panel.epsilon <= 0.085})
+        yield (
+            "nesterov.fig4.pl",
+            name,
+            skipped or at_most("twice the aiming constant ≤ PL constant", 2 * panel.aiming, panel.pl),
+        )
 
 
 def has_minimiser(status: str, optimum: float) -> Check:

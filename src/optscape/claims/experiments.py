@@ -17,6 +17,8 @@ Finding = tuple[str, Check]
 CLAIMED_WINNERS = {"none": "h=0", "norm": "h=0.75", "g": "h=0.5", "l2": "h=1"}
 NEAR = 0.1
 """What "near the minimiser" means for |t| in Figure 3."""
+STALLED = 1e-8
+"""Figure 3 is about weights very close to the minimisers, so students that end above this loss say nothing on it."""
 
 
 def manifold_findings(result: Result) -> Iterator[Finding]:
@@ -70,7 +72,7 @@ def student_findings(line: pd.DataFrame, summary: pd.DataFrame) -> Iterator[Find
     # time, but their median 83%.
     detail = f"median {losses.median():.0e}; the final losses run from {losses.min():.0e} to {losses.max():.0e}"
     yield "nesterov.fig3.final_loss", fact(1e-12 <= losses.median() <= 1e-9, detail, losses.median())
-    if line.empty:
+    if line.empty or losses.median() > STALLED:
         return
     students, count = line.groupby("seed"), line.seed.nunique()
     near = line[line.t.abs() <= NEAR + 1e-12].groupby("seed").second_derivative.min()
@@ -114,11 +116,15 @@ def logistic_findings(grids: list[Result], horizon: int, window: int) -> Iterato
 def winner_check(ranking: pd.DataFrame, claimed: str) -> Check:
     if claimed not in ranking.index:
         return not_applicable(f"not run; {claimed} is not among the schedules")
+    if (ranking.standing == "diverged").all():
+        return not_applicable("all diverged; no schedule can win")
     row, best = ranking.loc[claimed], ranking.index[0]
     ties = [name for name in ranking.index[ranking.standing == "tie"] if name != best]
     detail = f"{best}{' (tie)' if ties else ''}; has the least mean gap, {ranking['mean'].iloc[0]:.2e}"
     detail += f", level with {', '.join(ties)}" if ties else ""
-    if claimed != best:
+    if row.standing == "diverged":
+        detail += f"; {claimed} diverged"
+    elif claimed != best:
         detail += f"; {claimed} is higher by {row.excess_low:.1e} to {row.excess_high:.1e}"
     outcome = "holds" if row.standing == "best" else "not_applicable" if row.standing == "tie" else "violated"
     return Check(outcome, detail, row["mean"], ranking["mean"].iloc[0], row.low, row.high)  # type: ignore[arg-type]

@@ -8,7 +8,7 @@ import pandas as pd
 from optscape.arrays import Result
 from optscape.experiments.problems import ellipse_problem, product_problem, quadratic_problem, rippled_problem
 from optscape.settings.theory import Acceleration
-from optscape.theory.check import Check, all_of, at_most, check_table, equal
+from optscape.theory.check import Check, all_of, at_most, check_table, equal, unmet
 from optscape.theory.guarantees import SILENCE, Guarantee, descent_guarantee, remark12_step_size, theorem11
 from optscape.theory.oscillating_checks import oscillating_problem
 from optscape.theory.verification import steps_to_reach, verify
@@ -64,16 +64,22 @@ def accelerate(settings: Acceleration) -> Result:
         ("nesterov.remark12", "oscillating, η = μ/L²", theorem11(hard, hard.aiming / hard.smoothness**2), [1.0]),
     ]
     checks += [(claim, name, verify(guarantee, start, 1000).check) for claim, name, guarantee, start in others]
-    checks.append(("nesterov.acceleration", "quadratics", square_root_law(table.dropna(subset="condition"))))
+    checks.append(
+        ("nesterov.acceleration", "quadratics", square_root_law(table.dropna(subset="condition"), settings.tolerance))
+    )
     return {"steps": table, "checks": check_table(checks)}
 
 
-def square_root_law(table: pd.DataFrame) -> Check:
+def square_root_law(table: pd.DataFrame, tolerance: float) -> Check:
     """Steps grow like L/μ for gradient descent, and no faster than its root for Nesterov's method."""
     slopes = {
         name: np.polyfit(np.log(rows.condition), np.log(rows.steps), 1)[0] for name, rows in table.groupby("method")
     }
-    return all_of(
+    hypotheses = {
+        "two decades of L/μ from 10 on": table.condition.max() >= 100 * table.condition.min() >= 1000,
+        "a tolerance of 1e-6 or less": tolerance <= 1e-6,
+    }
+    return unmet(hypotheses) or all_of(
         at_most("exponent of L/μ in Nesterov's steps ≤ ½ + 0.05", slopes["nesterov"], 0.55),
         equal("in gradient descent's, within 0.05", slopes["gd"], 1.0, 0.05),
     )

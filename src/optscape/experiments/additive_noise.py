@@ -13,7 +13,7 @@ from optscape.methods.momentum import Nesterov
 from optscape.methods.noise import GaussianNoise
 from optscape.methods.schedules import PowerSchedule, Schedule
 from optscape.settings.theory import Additive
-from optscape.theory.check import Check, Entry, all_of, at_most, check_table, equal
+from optscape.theory.check import Check, Entry, all_of, at_most, check_table, equal, fact, unmet
 from optscape.theory.guarantees import descent_guarantee, theorem13, theorem14, theorem14_as_printed
 from optscape.theory.moments import exact_moments, stationary_gap
 from optscape.theory.oscillating_checks import oscillating_problem
@@ -23,7 +23,7 @@ from optscape.theory.verification import verify, verify_exactly
 def additive_noise(settings: Additive) -> Result:
     (fixed, fixed_checks), floors = _fixed_step(settings), _floors(settings)
     decreasing, decreasing_checks = _decreasing_steps(settings)
-    checks = [*fixed_checks, *floor_checks(floors), *decreasing_checks, *_remarks(settings)]
+    checks = [*fixed_checks, *floor_checks(floors, settings.mu), *decreasing_checks, *_remarks(settings)]
     return {"fixed": fixed, "floors": floors, "decreasing": decreasing, "checks": check_table(checks)}
 
 
@@ -63,20 +63,13 @@ def _floors(settings: Additive) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def floor_checks(floors: pd.DataFrame) -> list[Entry]:
-    largest = floors[floors.step_size == floors.step_size.max()].set_index("method")
+def floor_checks(floors: pd.DataFrame, mu: float) -> list[Entry]:
+    largest = floors[floors.step_size == floors.step_size.max()].set_index("method").loc[["nesterov", "gd"]]
+    name, skipped, least = "quadratic, η = 1/L", unmet({"L > 4μ": 4 * mu < 1}), floors.exact.min()
     return [
-        (
-            "nesterov.noise_level",
-            "quadratic, η = 1/L",
-            at_most("Nesterov's true floor ≤ SGD's", *largest.exact[["nesterov", "gd"]]),
-        ),
-        (
-            "nesterov.noise_level:corrected",
-            "quadratic, η = 1/L",
-            at_most("Nesterov's bound ≤ SGD's", *largest.bound[["nesterov", "gd"]]),
-        ),
-        ("nesterov.fixed_step", "quadratic", at_most("0 < limit of E f", np.finfo(float).eps, floors.exact.min())),
+        ("nesterov.noise_level", name, skipped or at_most("Nesterov's true floor ≤ SGD's", *largest.exact)),
+        ("nesterov.noise_level:corrected", name, skipped or at_most("Nesterov's bound ≤ SGD's", *largest.bound)),
+        ("nesterov.fixed_step", "quadratic", fact(least > 0, f"the least limit of E f is {least:.3g}", least)),
     ]
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
+from scipy.special import expit
 
 from optscape.arrays import Array, Result
 from optscape.settings.theory import Lemmas
@@ -65,6 +66,7 @@ def _appendix() -> Iterator[Entry]:
         # The printed sup over e of the inf over [α, e] is reached at e = α.
         yield "curvature.lemma16", name, curvature.lemma16(omega, doubling[0], x, x)
         yield "curvature.lemma16:corrected", name, curvature.lemma16(omega, np.minimum.accumulate(doubling), x, x)
+    yield "curvature.lemma17", "h = ½, τ = 0.3", curvature.lemma4(lifted, x, lifted(x), x)
     yield "curvature.lemma18", "h = ½, τ = 0.3", curvature.lemma18(lifted, lifted.offset, x)
 
 
@@ -72,8 +74,8 @@ def _recurrences() -> Iterator[Entry]:
     times = np.concatenate([[0], np.geomspace(1, 1e6, 25)])
     for h in CURVATURES:
         schedule, name = CurvatureSchedule(h, 1.0, 5.0), f"h = {h:g}, β = 1, L = 5"
-        worst = rates.worst_recurrence(schedule, schedule.v, 1.0, 1.0, 5000)
-        yield "curvature.lemma7", name, rates.lemma7(schedule, schedule.v, 1.0, worst)
+        yield from _lemma7(name, schedule, schedule.v, 1.0, 5000)
+        yield "curvature.lemma8.optimal", name, rates.near_optimal(schedule, schedule.v)
         yield "curvature.lemma8", name, rates.lemma8(rates.solve_lemma8(schedule.v, 0.1, times))
         yield "curvature.lemma9", name, rates.lemma9(PrintedSchedule(h, 1.0, 5.0))
         yield "curvature.lemma9:corrected", name, rates.lemma9(schedule)
@@ -82,8 +84,19 @@ def _recurrences() -> Iterator[Entry]:
         "v = √η/(1 + √η)",
         rates.lemma8(rates.solve_lemma8(lambda n: 1 / (1 + n**-0.5), 0.1, times)),
     )
+    yield from _lemma7("v = 50, and steps that drop tenfold after step 60", dropping_steps, lambda _: 50.0, 0.0, 100)
     yield "curvature.linear_v", "v = 2η", linear_v_stalls(lambda eta: 2 * eta, 2.0)
     yield "curvature.plain_convex", "h = 10⁻⁶", steps_fall_like_a_root(CurvatureSchedule(1e-6, 1.0, 5.0))
+
+
+def dropping_steps(t: Array) -> Array:
+    return 0.0005 + 0.0045 * expit(8 * (60.5 - t))
+
+
+def _lemma7(name: str, schedule: curvature.Curve, v: curvature.Curve, first: float, steps: int) -> Iterator[Entry]:
+    worst = rates.worst_recurrence(schedule, v, 1.0, first, steps)
+    yield "curvature.lemma7", name, rates.lemma7(schedule, v, 1.0, worst, as_printed=True)
+    yield "curvature.lemma7:corrected", name, rates.lemma7(schedule, v, 1.0, worst)
 
 
 def linear_v_stalls(v: curvature.Curve, slope: float) -> Check:

@@ -17,7 +17,7 @@ from optscape.methods.runner import run
 from optscape.objectives.examples import power
 from optscape.objectives.objective import Objective
 from optscape.settings.theory import Rates
-from optscape.theory.check import Check, Entry, at_most, check_table
+from optscape.theory.check import Check, Entry, check_table
 from optscape.theory.curvature import Omega
 from optscape.theory.rates import CurvatureSchedule, PrintedEnvelope, PrintedSchedule, tail_means, theorem1, theorem3
 
@@ -82,9 +82,12 @@ def _run(settings: Rates, objective: Objective, schedule: CurvatureSchedule) -> 
 def no_slower(predicted: float, fits: Floats) -> Check:
     """The exponents are upper bounds on the error, so a faster decay is no violation."""
     fitted, low, high = map(float, mean_interval(fits, 0.999))
-    outcome = at_most("", predicted - FIT_ALLOWANCE, high).outcome
     detail = f"fitted exponent {fitted:.3f} ({low:.3f} to {high:.3f}) against {predicted:.3f}"
-    return Check(outcome, detail, fitted, predicted, low, high)
+    if high < predicted - FIT_ALLOWANCE:
+        return Check("violated", detail, fitted, predicted, low, high)
+    if low < predicted / 2:
+        return Check("not_applicable", f"too few runs to tell: {detail}", fitted, predicted, low, high)
+    return Check("holds", detail, fitted, predicted, low, high)
 
 
 def _counterexample(steps: int) -> Iterator[Entry]:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from optscape.arrays import Result
-from optscape.experiments.problems import ellipse_problem, product_problem, quadratic_problem
+from optscape.experiments.problems import ellipse_problem, product_problem, quadratic_problem, terraced_problem
 from optscape.settings.theory import HeavyBall
 from optscape.theory.check import check_table
 from optscape.theory.continuous import scheme_converges, scheme_errors, theorem6, theorem8, trajectory
@@ -37,4 +37,9 @@ def decay(settings: HeavyBall) -> Result:
         if local.outcome != "not_applicable":
             errors.append(scheme_errors(problem, point, 2.0, [400, 800, 1600, 3200, 6400]).assign(problem=name))
             checks.append(("nesterov.scheme", name, scheme_converges(errors[-1])))
+    # Here Theorem 8 says more than Theorem 6: the path starts where f does not aim.
+    terraced = terraced_problem()
+    path = trajectory(terraced, np.array([3.0]), np.linspace(0, 3 * settings.horizon / terraced.aiming**0.5, 801))
+    cloud = terraced.at(np.linspace(-5, 5, 500)[:, None])
+    checks.append(("nesterov.thm8", "x² + 3 sin²x", theorem8(terraced, path, LEVEL, LEVEL / 32, cloud)))
     return {"curves": pd.concat(curves), "errors": pd.concat(errors), "checks": check_table(checks)}

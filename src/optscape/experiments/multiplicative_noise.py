@@ -10,7 +10,7 @@ from optscape.methods.momentum import Agnes, Method, Nesterov
 from optscape.methods.noise import GaussianNoise
 from optscape.methods.runner import run
 from optscape.settings.theory import Multiplicative
-from optscape.theory.check import Check, at_most, check_table, fact
+from optscape.theory.check import Check, at_most, check_table, fact, unmet
 from optscape.theory.guarantees import theorem15
 from optscape.theory.moments import exact_moments, growth_factor
 from optscape.theory.oscillating_checks import oscillating_problem
@@ -83,4 +83,4 @@ def accelerated_rate(factor: float, mu: float, sigma: float) -> Check:
 def loses_acceleration(factor: float, mu: float, sigma: float) -> Check:
     promised = accelerated_rate(factor, mu, sigma)
     detail = f"Nesterov's E f changes by the factor {factor:.4g} per step, where AGNES is promised {promised.limit:.4g}"
-    return fact(promised.outcome == "violated", detail, factor)
+    return unmet({"σₘ ≥ 1": sigma >= 1}) or fact(promised.outcome == "violated", detail, factor)

@@ -3,9 +3,11 @@
 import math
 from collections.abc import Sequence
 
+import jax.numpy as jnp
 import numpy as np
 
 from optscape.objectives.examples import ellipse, product_valley, quadratic, rippled_valley, sphere_distance
+from optscape.objectives.objective import Objective
 from optscape.theory.problem import Problem
 
 RIPPLE = 0.4
@@ -38,3 +40,9 @@ def ellipse_problem(level: float) -> Problem:
     )
     aiming = float(np.min((slope + inner) * (3 * inner - slope) / 2))
     return Problem(ellipse(), 24 + 36 * root, aiming, -12 * root, flat=False, level=level, resolution=1e-30)
+
+
+def terraced_problem() -> Problem:
+    """f = x² + 3 sin²x is PL everywhere with the constant 1/32, but aims only near 0: below the level, f″ > 7.8."""
+    objective = Objective(lambda x: jnp.sum(x**2 + 3 * jnp.sin(x) ** 2), 0.0, jnp.zeros_like)
+    return Problem(objective, 8.0, 7.8, 7.8, level=0.05)

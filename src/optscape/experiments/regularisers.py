@@ -56,7 +56,11 @@ def g_checks(penalty: Array, rng: np.random.Generator, points: int) -> Iterator[
     )
     order = np.log10(penalty(np.array([1e-3])) / penalty(np.array([1e-4])))
     yield "curvature.g.sharp", "H = 0, d = 1", equal("h = 2/(order of G at 0)", 2 / order, 0.5, 1e-3)
-    second = jax.jit(jax.vmap(jax.hessian(penalty)))(np.linspace(-5, 5, 1001)[:, None])
+    w = np.linspace(0, 100, 10_001)
+    sizes = [w[np.argmin((w - 100) ** 2 / 2 + each)] for each in (penalty(w[None]), w, w**2)]
+    yield "curvature.g.smaller", "d = 1", at_most("G's minimiser ≤ half the others'", sizes[0], min(sizes[1:]) / 2)
+    second = np.ravel(jax.jit(jax.vmap(jax.hessian(penalty)))(np.linspace(0, 40, 1001)[:, None]))
+    yield "curvature.g.smooth", "d = 1", at_most("G″(40) ≤ 2G″(20)", second[-1], 2 * second[500])
     yield "curvature.g.convex", "d = 1", at_most("2 ≤ (G + w²)″", 2.0, 2 + np.min(second))
     first, other = rng.normal(size=(2, points, 3)) * 10 ** rng.uniform(-1, 0.5, (2, points, 1))
     yield "curvature.g.bregman", "d = 3", _bregman(penalty, first, other)

@@ -1,10 +1,9 @@
 """Probe one trained student along its gradient."""
 
-import numpy as np
 
 from optscape.arrays import Result
 from optscape.experiments.students import student_problem
-from optscape.geometry.line_probe import difference_estimates, probe_line
+from optscape.geometry.line_probe import no_line, probe_line
 from optscape.objectives.flat import Layout
 from optscape.settings.students import Probe, Training
 
@@ -14,7 +13,7 @@ def probe(settings: Probe, training: Training, teacher: Result, student: Result)
     summary = student["summary"]
     seed = int(summary.seed.item())
     if summary.diverged_at.notna().item():
-        line = difference_estimates(np.arange(2.0), np.zeros(2)).assign(gradient_norm=np.nan)
+        line = no_line()
     else:
         regression, start = student_problem(training, teacher, seed)
         weights = Layout.of(start).unflatten(student["checkpoints"][-1])

@@ -24,13 +24,22 @@ def difference_estimates(t: Floats, loss: Floats) -> pd.DataFrame:
     )
 
 
+def no_line() -> pd.DataFrame:
+    return pd.DataFrame(columns=["t", "loss", "second_derivative", "aiming", "gradient_norm"], dtype=float)
+
+
 def probe_line(objective: Objective, point: Tree, reach: float = 1.0, spacing: float = 0.01) -> pd.DataFrame:
-    """φ(t) = f(w + t∇f/‖∇f‖) for |t| ≤ reach, with `difference_estimates` and the norm of the gradient at w."""
+    """φ(t) = f(w + t∇f/‖∇f‖) for |t| ≤ reach, with `difference_estimates` and the norm of the gradient at w.
+
+    Where the gradient is 0, the table is empty.
+    """
     function, centre, _ = flat_function(objective, point)
     gradient = np.asarray(value_and_gradient_at(function, centre)[1])
     norm = np.linalg.norm(gradient)
-    if not 0 < norm < np.inf:
-        raise InputError(f"the gradient at these weights has norm {norm}, so it gives no direction to probe")
+    if not np.isfinite(norm):
+        raise InputError("the gradient at these weights is not finite, so it gives no direction to probe")
+    if norm == 0:
+        return no_line()
     count = round(reach / spacing) + 1
     t = np.arange(-count, count + 1, dtype=np.float64) * np.float64(spacing)
     loss = np.array([value_and_gradient_at(function, centre + offset * gradient / norm)[0] for offset in t])

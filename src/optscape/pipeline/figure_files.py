@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from optscape.pipeline.text_files import write_csv
-from optscape.plots.canvas import Drawing, styled
+from optscape.plots.canvas import Drawing, lay_out, styled
 from optscape.settings.style import Style
 
 UNDATED: dict[str, dict[str, Any]] = {".pdf": {"CreationDate": None}, ".svg": {"Date": None}, ".png": {}}
@@ -15,8 +15,7 @@ def write_figure(draw: Callable[[], Drawing], outputs: Sequence[Path], style: St
     *pictures, table = outputs
     with styled(style):
         figure, data = draw()
-        figure.draw_without_rendering()
-        figure.set_layout_engine("none")  # Laid out once, for all formats.
+        lay_out(figure)
         for picture in pictures:
             figure.savefig(picture, metadata=UNDATED[picture.suffix])
     write_csv(data, table)

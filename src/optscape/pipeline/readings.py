@@ -8,7 +8,7 @@ from optscape.settings.logistic import Grid, Problem
 from optscape.settings.manifold import Manifold
 from optscape.settings.oscillating import Race
 from optscape.settings.robustness import LogisticAxes, ReadingGrid, StudentAxes
-from optscape.settings.students import Students, Teacher
+from optscape.settings.students import Teacher, Training
 
 Reading = tuple[dict[str, Any], list[Job]]
 
@@ -65,14 +65,18 @@ def _students(plan: Plan, config: Config, axes: StudentAxes, probes: list[Job]) 
     own, *others = axes.readings({**dict(students), "teacher_seed": students.teacher.seed})
     readings = [(own, probes)]
     for values in others:
-        teacher = students.teacher.part(Teacher, seed=values["teacher_seed"])
-        settings = students.part(
-            Students, **values, teacher=teacher, seeds=min(students.seeds, config.robustness.most_students)
+        labels, training = (
+            students.teacher.part(Teacher, seed=values["teacher_seed"]),
+            students.part(Training, **values),
         )
-        readings.append(
-            (
-                values,
-                [plan.shared("readings/students", "experiments.student_reading:train_and_probe", settings=settings)],
-            )
+        teacher = plan.shared(
+            "readings/teacher", "experiments.teacher:label", settings=labels, initialisation=training.initialisation
         )
+        trained = [
+            plan.shared("readings/student", "experiments.students:train", settings=training, seed=seed, teacher=teacher)
+            for seed in range(min(students.seeds, config.robustness.most_students))
+        ]
+        probing = {"settings": students.probe, "training": training, "teacher": teacher}
+        probe = "experiments.student_probes:probe"
+        readings.append((values, [plan.shared("readings/probe", probe, **probing, student=each) for each in trained]))
     return readings

@@ -26,7 +26,7 @@ FOREIGN = tuple(
 OURS = "optscape:"
 LIBRARIES = {"sklearn": "scikit-learn", "PIL": "pillow", "fontTools": "fonttools"} | {
     name: name
-    for name in "jax jaxlib numpy scipy numba llvmlite pandas pyarrow optax matplotlib jinja2 PEPit cvxpy".split()  # noqa: SIM905
+    for name in "jax jaxlib numpy scipy numba llvmlite pandas pyarrow optax matplotlib contourpy kiwisolver jinja2 PEPit cvxpy".split()  # noqa: SIM905
 }
 """The modules that can change a number or a pixel, with their distributions."""
 

@@ -78,6 +78,18 @@ def panels(rows: int, columns: int, height: float, **options: Any) -> tuple[Figu
     return figure, figure.subplots(rows, columns, squeeze=False, **options)
 
 
+def lay_out(figure: Figure) -> None:
+    """Fix the layout once, for all formats. A log axis that got no positive number could not be drawn."""
+    for axes in figure.axes:
+        if axes.get_xscale() == "log" and not axes.dataLim.x1 > 0:
+            axes.set(xscale="linear", xlim=(0, 1), xticks=[])
+        if axes.get_yscale() == "log" and not axes.dataLim.y1 > 0:
+            axes.set(yscale="linear", ylim=(0, 1), yticks=[])
+            axes.text(0.5, 0.5, "nothing to show", color=GREY, ha="center", transform=axes.transAxes)
+    figure.draw_without_rendering()
+    figure.set_layout_engine("none")
+
+
 def notice(text: str) -> Drawing:
     """What stands in for a figure that has nothing to show."""
     figure, ((axes,),) = panels(1, 1, 0.12)

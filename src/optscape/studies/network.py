@@ -81,9 +81,7 @@ def probe_network(
         mu, failure = geometry["training"].mu.iloc[-1], geometry["training"].failure.iloc[-1]
         notes += [f"The projection of the final weights failed: {failure}."] if failure else []
     curve = retrain(regression, start, settings.step_size, curve, mu if settings.epochs else np.nan)["curve"]
-    line = pd.DataFrame()
-    if flatten(regression.objective.gradient(path.final)).any():
-        line = probe_line(regression.objective, path.final, settings.probe.reach, settings.probe.spacing)
+    line = probe_line(regression.objective, path.final, settings.probe.reach, settings.probe.spacing)
     surveyed = survey(settings.surfaces, regression.objective, path.final, settings.filter_axis)
     return NetworkProbe(float(path.values[-1]), notes, path.final, curve, line, surveyed, geometry)
 

@@ -30,6 +30,8 @@ def check_constants(epsilon: float, frequency: float, claimed: OscillatingConsta
         "quasar": equal("largest γ", quasar_ratio(*parts).min(), claimed.quasar, **tolerance),
         "pl": unmet({"ε√(1+R²) < 1": claimed.pl > 0})
         or at_most("printed ≤ true PL", claimed.pl, pl_ratio(*parts).min()),
+        "pl_slack": unmet({"ε√(1+R²) < 1": claimed.pl > 0})
+        or fact(claimed.pl < pl_ratio(*parts).min(), f"printed {claimed.pl:.6g}, true {pl_ratio(*parts).min():.6g}"),
         "growth": all_of(
             equal("min 2f/x²", growth.min(), claimed.growth, **tolerance),
             equal("max 2f/x²", growth.max(), 2 - claimed.growth, **tolerance),

@@ -64,7 +64,7 @@ class CurvatureSchedule:
 
     def distance_bound(self, step: Array, noise: float, first_distance: float) -> Array:
         """The bound on E dist², from N = E‖∇f(w*; ξ)‖² and the first squared distance."""
-        a, b = lemma7_constants(noise, self(0), 1 / self.decay(1), first_distance)
+        a, b = lemma7_constants(noise, self(0), self.v(self(0)), 1 / self.decay(1), first_distance)
         return a * self.envelope(step) + b * self.decay(step)
 
     def gap_bound(self, step: Array, noise: float, first_distance: float) -> Array:
@@ -88,9 +88,12 @@ class PrintedSchedule(PrintedEnvelope):
         return 2 * self.exponent / self.beta * max(2 * self.smoothness, 1 / self.step_limit)
 
 
-def lemma7_constants(noise: float, first_step: float, growth: float, first_distance: float) -> tuple[float, float]:
-    """A and B, where `growth` is exp(M(1))."""
-    return (2 * noise + 1) * math.exp(first_step), (2 * noise + 1) * growth * first_step**2 + first_distance
+def lemma7_constants(noise: float, step: float, rate: float, growth: float, distance: float) -> tuple[float, float]:
+    """A and B, from N, the first step and its v, exp(M(1)), and the first squared distance.
+
+    The text prints A with exp(n(0)) alone, which its proof gives only if v ≤ 1.
+    """
+    return (2 * noise + 1) * math.exp(step * max(1.0, rate)), (2 * noise + 1) * growth * step**2 + distance
 
 
 def lemma7_integrals(schedule: Curve, v: Curve, times: Floats) -> tuple[Floats, Floats]:
@@ -104,11 +107,12 @@ def lemma7_integrals(schedule: Curve, v: Curve, times: Floats) -> tuple[Floats, 
     return total, filtered
 
 
-def lemma7(schedule: Curve, v: Curve, noise: float, distances: Floats) -> Check:
+def lemma7(schedule: Curve, v: Curve, noise: float, distances: Floats, as_printed: bool = False) -> Check:
     """A sequence that obeys recurrence (13) stays below A·C(t) + B·exp(−M(t))."""
     times = np.arange(len(distances), dtype=np.float64)
     total, filtered = lemma7_integrals(schedule, v, times)
-    a, b = lemma7_constants(noise, schedule(0), math.exp(total[1]), distances[0])
+    rate = 1.0 if as_printed else v(schedule(0))
+    a, b = lemma7_constants(noise, schedule(0), rate, math.exp(total[1]), distances[0])
     return at_most("Y ≤ A·C + B·exp(−M), by step", distances, a * filtered + b * np.exp(-total), at=times)
 
 
@@ -148,6 +152,15 @@ def lemma8(solution: pd.DataFrame) -> Check:
         at_most("C ≤ C̄, by time", solution.actual, solution.envelope, at=solution.time),
         at_most("C̄/2 ≤ C in the end", last.envelope / 2, last.actual),
     )
+
+
+def near_optimal(schedule: Curve, v: Curve, steps: int = 5000) -> Check:
+    """On recurrence (13), the schedule ends within a factor 2 of the best one, which minimises each step in turn."""
+    choices = schedule(0) * np.geomspace(1e-4, 1, 1000)
+    best = first = 2 * schedule(0) / v(schedule(0))
+    for _ in range(steps):
+        best = np.min((1 - v(choices) * choices) * best + choices**2)
+    return at_most("Y ≤ twice the least possible", worst_recurrence(schedule, v, 0.0, first, steps)[-1], 2 * best)
 
 
 def lemma9(schedule: CurvatureSchedule) -> Check:
