@@ -19,10 +19,9 @@ include: "workflow/rules/plots.smk"
 include: "workflow/rules/report.smk"
 
 
-# All keys at once: Snakemake lists each folder only once, and would miss a key written later.
 if workflow.is_main_process:
-    for planned in plan.jobs.values():
-        planned.prepare()
+    with stopping_on_mistakes():
+        plan.prepare()
 
 
 rule all:

@@ -83,7 +83,7 @@ def diagnose(
     ] = None,
     level: Annotated[float | None, Option(help="Look at {f - min f < level} instead.")] = None,
     steps: Annotated[int | None, Option(help="Of each checked run. [default: from the constants]")] = None,
-    runs: Annotated[int | None, Option(help="Of each noisy ensemble. [default: 200; 30 past 50 dimensions]")] = None,
+    runs: Annotated[int | None, Option(help="Of each noisy ensemble, at least 30. [default: 200]")] = None,
     additive: Annotated[float | None, Option(help="The additive noise. [default: from the gradient]")] = None,
     multiplicative: Annotated[float | None, Option(help="The multiplicative noise. [default: 1]")] = None,
     seed: Seed = None,
@@ -110,6 +110,8 @@ def sweep(
     constant_step: Annotated[float | None, Option(help="[default: 0.01]")] = None,
     step_scale: Annotated[float | None, Option(help="The c of the steps c/t^(1/(2-h)). [default: 0.1]")] = None,
     counter: Annotated[str | None, Option(metavar="epoch|iteration", help="What t counts. [default: epoch]")] = None,
+    start: Annotated[str | None, Option(metavar="zero|random", help="[default: zero]")] = None,
+    sampling: Annotated[str | None, Option(metavar="independent|shuffled|file", help="[default: independent]")] = None,
     row_scaling: Annotated[str | None, Option(metavar="raw|unit|columns", help="[default: raw]")] = None,
     vary: Annotated[
         list[str] | None, Option(metavar="KEY=A,B", help="Also rank under these readings. Repeatable.")

@@ -64,5 +64,10 @@ def test_a_users_l1_regulariser_agrees_with_the_lasso():
     assert (optimum.status, optimum.value) == ("attained", pytest.approx(float(model.value(peer)), rel=1e-10))
 
 
+def test_a_regulariser_that_is_not_convex_gives_only_an_upper_bound():
+    model = LinearModel(csr_array(np.eye(2)), np.ones(2), lambda w: jnp.sum(w**2 / (0.01 + w**2)), 0.02)
+    assert solve_optimum(model).status == "approximate"
+
+
 def test_a_strong_norm_penalty_has_its_minimum_at_the_origin(records):
     assert solve_optimum(LinearModel(records.features, records.targets, "norm", 10.0)).value == pytest.approx(np.log(2))

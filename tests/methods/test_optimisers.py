@@ -47,6 +47,24 @@ def test_a_broken_optimiser_is_named(wrong):
         run(VALLEY, wrong, [1, 2], 1)
 
 
+def test_an_optimiser_with_a_random_key_runs_as_an_ensemble():
+    assert (
+        run(VALLEY, optax.noisy_sgd(0.5, 1e-6, key=0), [1, 2], 200, noise=GaussianNoise(0.01), runs=3).values[-1] < 1e-3
+    )
+
+
+def test_memory_kept_on_self_is_refused():
+    class Counting(PlainMomentum):
+        calls = 0
+
+        def update(self, grads, state, params):
+            self.calls += 1
+            return -grads / self.calls, state
+
+    with pytest.raises(InputError, match="not on self"):
+        run(VALLEY, Counting(), [1, 2], 3)
+
+
 def test_agnes_for_optax_follows_the_runner_in_float32():
     optimiser, params = optax.chain(optax.clip(10), agnes(0.2, 0.1, 2.0)), {"w": jnp.array([1, 2], jnp.float32)}
     state, update = optimiser.init(params), jax.jit(optimiser.update)

@@ -136,6 +136,16 @@ def test_a_bad_key_stops_before_any_job(tmp_path):
     assert not (tmp_path / "results").exists()
 
 
+@pytest.mark.parametrize("file", ["figures/report.html", "figures/studies/mine/geometry.png"])
+def test_a_file_that_was_there_before_the_first_build_is_not_replaced(tmp_path, file):
+    project = Project.clone(tmp_path)
+    (tmp_path / file).parent.mkdir(parents=True, exist_ok=True)
+    (tmp_path / file).write_text("mine")
+    done = project.snakemake(config=["studies={mine: {kind: function, function: 'f.py:f', start: 1}}"], check=False)
+    assert f"{file} exists, and optscape did not write it" in done.stdout
+    assert (tmp_path / file).read_text() == "mine"
+
+
 def test_a_second_build_in_one_folder_is_refused(built):
     with open(built.root / ".snakemake/optscape.lock") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)

@@ -10,6 +10,14 @@ from pipeline.project import Project
 pytestmark = pytest.mark.xdist_group("everything")
 
 STUDY = "studies={bowl: {kind: function, function: 'my code/bowl.py:f', start: [1, 1], steps: 20}}"
+SHAPE = """
+import contextlib, glob
+import numpy as np
+
+SCALES = sum(map(np.loadtxt, glob.glob("parts/*")))
+with contextlib.suppress(ImportError):
+    from local import SCALES
+"""
 LEDGER = {"figures/claims.csv", "figures/checks.csv", "figures/report.html"}
 BOWL = {
     "studies/bowl",
@@ -37,8 +45,9 @@ def built(tmp_path_factory):
     code = project.root / "my code"
     code.mkdir()
     (code / "bowl.py").write_text("from shape import SCALES\n\ndef f(x):\n    return x @ (SCALES * x) / 2\n")
-    (code / "shape.py").write_text("import numpy as np\n\nSCALES = np.loadtxt('my code/scales.txt')\n")
-    (code / "scales.txt").write_text("0.25 2\n")
+    (code / "shape.py").write_text(SHAPE)
+    (project.root / "parts").mkdir()
+    (project.root / "parts/scales.txt").write_text("0.25 2\n")
     (code / "unused.py").write_text("A = 1\n")
     project.build(config=[STUDY])
     return project
@@ -103,7 +112,14 @@ def test_a_moved_copy_needs_nothing_and_unused_or_commented_files_change_nothing
 
 
 @pytest.mark.parametrize(
-    ("file", "addition"), [("bowl.py", "B = 1"), ("shape.py", "SCALES *= 2"), ("scales.txt", "\n")]
+    ("file", "addition"),
+    [
+        ("bowl.py", "B = 1"),
+        ("shape.py", "SCALES *= 2"),
+        ("../parts/scales.txt", "\n"),
+        ("../parts/more.txt", "1 1"),
+        ("local.py", "SCALES = 1"),
+    ],
 )
 def test_a_users_file_its_imports_and_its_data_are_in_the_key(project, file, addition):
     with (project.root / "my code" / file).open("a") as opened:

@@ -32,6 +32,26 @@ def test_a_users_regulariser_and_optimiser_see_the_built_ins_samples():
     assert own.theorem3["basis"].startswith("heuristic")
 
 
+def test_a_users_norm_runs_like_the_built_in_despite_its_nan_slope_at_zero():
+    own, built_in = (sweep(DATA, regulariser, curvatures=[1], **SHORT) for regulariser in (jnp.linalg.norm, "norm"))
+    assert own.optimum == pytest.approx(built_in.optimum)
+    assert own.curves["mean"].tolist() == pytest.approx(built_in.curves["mean"].tolist(), rel=1e-3)
+
+
+def test_an_l1_penalty_on_arrays_in_memory_gets_its_curvature():
+    found = sweep(
+        (FEATURES, np.where(DATA.targets > 0, "b", "a")),
+        lambda w: jnp.abs(w).sum(),
+        strength=0.05,
+        curvatures=[1],
+        **SHORT,
+    )
+    assert found.status == "attained"
+    assert found.profile.curvature.iloc[0] == pytest.approx(1, abs=0.01)
+    with pytest.raises(InputError, match="one target a row"):
+        sweep((FEATURES, DATA.targets[1:]))
+
+
 def test_separable_data_have_no_minimiser_and_no_theorem3():
     found = sweep(Dataset(DATA.features, np.sign(FEATURES[:, 0])), "none", **SHORT)
     assert (found.status, found.optimum, found.profile.empty) == ("not_attained", 0, True)

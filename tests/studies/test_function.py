@@ -72,13 +72,48 @@ def test_each_witness_attains_its_constant():
         (lambda x: x**2 + 0.01 * jnp.abs(x - 0.4), 1.0, None, "kink"),
         (lambda x: jnp.abs(x) ** 1.5, 1.0, None, "kink"),
         (lambda x: 1 + x[0] ** 4 + x[1] ** 2, [1, 1], None, "degenerate"),
-        (lambda x: jnp.maximum(x, 0) ** 2, 1.0, None, "not benign"),
+        (lambda x: jnp.maximum(x, 0) ** 2, 1.0, None, "plateau"),
+        (lambda x: jnp.sum(jnp.abs(x) ** 1.5), [1, 1], None, "kink"),
+        (lambda x: jnp.sum(jnp.abs(x) ** 1.9), [1, 1], None, "kink"),
+        (lambda x: x @ x + jnp.where(x[0] > 0.5, 0.05, 0), [1, 1], None, "kink"),
+        (lambda x: jnp.sum(jnp.abs(x) ** 2.1), [1, 1], None, "degenerate"),
+        (lambda x: (x[0] / 1e8 - 1) ** 2 + (x[1] - 1) ** 2, [0, 0], None, "ill-conditioned"),
     ],
 )
 def test_a_landscape_that_is_not_benign_gets_no_prescription(function, start, radius, status):
     found = diagnose(function, start, radius)
     assert (found.status, found.prescription, found.theorems) == (status, {}, {})
     assert found.notes
+
+
+def test_unscaled_least_squares_reaches_its_minimum_and_asks_for_rescaling():
+    t = np.linspace(0, 100, 50)
+    found = diagnose(lambda w: jnp.sum((np.vander(t, 5) @ w - np.sin(t / 30)) ** 2), np.zeros(5))
+    best = np.linalg.lstsq(np.vander(t / 100, 5), np.sin(t / 30))[1][0]
+    assert (found.status, found.minimum) == ("ill-conditioned", pytest.approx(best, rel=1e-8))
+
+
+def test_rounding_in_f_hides_neither_a_minimiser_nor_a_soft_direction():
+    function, exact = oscillating(0.112, 7.5), oscillating_constants(0.112, 7.5)
+    lifted = diagnose(lambda x: function(x) + 3, [-0.7])
+    assert (lifted.status, lifted.aiming) == ("PL only", pytest.approx(exact.aiming, rel=1e-3))
+    soft = diagnose(lambda x: 1e12 + 1e-6 * x[0] ** 2 / 2 + x[1] ** 2, [1.0, 1.0])
+    assert (soft.aiming, soft.pl) == pytest.approx((1e-6, 1e-6), rel=1e-3)
+
+
+def test_crossing_lines_of_minimisers_get_no_prescription():
+    assert diagnose(lambda x: (x[0] * x[1]) ** 2, [1, 0.5], 2.0).prescription == {}
+
+
+def test_a_sharp_but_smooth_function_is_no_kink():
+    assert diagnose(lambda x: jnp.sqrt(1e-8 + x**2), 1.0).smoothness == pytest.approx(1e4, rel=1e-3)
+
+
+def test_the_runs_use_the_function_as_it_was_when_diagnosed():
+    scale = [50.0]
+    found = diagnose(lambda x: scale[0] * x**2, 1.0, steps=1)
+    scale[0] = 1.0
+    assert found.trials.curves.value.iloc[0] == pytest.approx(50)
 
 
 def test_without_strong_aiming_only_gradient_descent_is_prescribed():

@@ -1,6 +1,5 @@
 import sys
-
-from snakemake.exceptions import WorkflowError
+from contextlib import contextmanager
 
 from optscape.errors import InputError
 from optscape.pipeline.layout import figure_files, table_files
@@ -13,13 +12,19 @@ if os.path.exists("config.yaml") and not os.path.samefile(".", workflow.basedir)
     configfile: "config.yaml"
 
 
-try:
+@contextmanager
+def stopping_on_mistakes():
+    try:
+        yield
+    except InputError as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(2)
+
+
+with stopping_on_mistakes():
     settings = validate(Config, config)
     if workflow.is_main_process:
         lock_folder()
-except InputError as error:
-    print(f"error: {error}", file=sys.stderr)
-    sys.exit(2)
 
 plan = Plan(settings.style)
 PYTHON = sys.executable

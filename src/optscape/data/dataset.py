@@ -1,13 +1,14 @@
 """A table of examples as a sparse matrix with targets."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array, diags_array
 
 from optscape.arrays import Floats
-from optscape.errors import require_choice
+from optscape.errors import InputError, require_choice
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +22,27 @@ class Dataset:
     targets: Floats
     positive: str | None = None
     label: str = "the labels"
+
+    def __post_init__(self) -> None:
+        try:
+            features, targets = csr_array(self.features, dtype=float), np.asarray(self.targets, float)
+        except (TypeError, ValueError) as error:
+            raise InputError(f"features and targets must be arrays of numbers: {error}") from error
+        if features.ndim != 2 or targets.shape != features.shape[:1] or not features.nnz:
+            raise InputError(
+                f"needs a non-zero matrix and one target a row, not the shapes {features.shape} and {targets.shape}"
+            )
+        if not (np.isfinite(features.data).all() and np.isfinite(targets).all()):
+            raise InputError("the features or targets hold NaN or infinity")
+        features.sum_duplicates()
+        object.__setattr__(self, "features", features)
+        object.__setattr__(self, "targets", targets)
+
+    @staticmethod
+    def of(features: Any, labels: Any) -> "Dataset":
+        """Two label values become ±1, as in a file."""
+        classes, codes = np.unique(labels, return_inverse=True)
+        return Dataset(features, 2.0 * codes - 1, str(classes[1])) if len(classes) == 2 else Dataset(features, labels)
 
     def scaled(self, scaling: str) -> "Dataset":
         """`raw` leaves the data alone, `unit` gives each row norm 1, and `columns` gives each column maximum 1."""

@@ -73,7 +73,10 @@ def read_table(text: str, header: bool | None = None, label: str | None = None) 
     rows = [row for row in rows if not _is_comment(row, width)]
     # A title is a line of words above the table, shorter than its rows or padded out with empty cells.
     while rows and _is_title(rows[0], width):
-        rows.pop(0)
+        title = rows.pop(0)
+        if rows and (completed := _short_header(title, rows, width)):
+            rows.insert(0, completed)
+            break
     if len(rows) < 2:
         raise InputError("there are fewer than two rows")
     for row in rows:
@@ -86,7 +89,9 @@ def read_table(text: str, header: bool | None = None, label: str | None = None) 
         names, cells = list(cells.iloc[0]), cells.iloc[1:]
     elif above := [row.cells for row in remarks if row.line < rows[0].line and len(row.cells) == width]:
         names = [above[-1][0].lstrip("# "), *above[-1][1:]]  # NumPy writes its header as a comment.
-    row_numbers = not names[0] and cells[0].is_unique and cells[0].str.isdecimal().all()  # As pandas and R write them.
+    row_numbers = names[0] in ("", "Unnamed: 0") and (
+        cells[0].str.isdecimal().all() or cells[0].is_unique
+    )  # As pandas and R write them.
     kept = [column for column in cells if (cells[column] != "").any() or not re.fullmatch(r"\d*", names[column])]
     kept = kept[1:] if row_numbers else kept
     return Table(cells[kept].set_axis(range(len(kept)), axis=1), [names[c] or str(c + 1) for c in kept], separator)
@@ -142,7 +147,9 @@ def _usual_width(rows: list[Row]) -> int:
 
 def _is_comment(row: Row, width: int) -> bool:
     """A full row that starts like #ff0000 is data."""
-    return row.cells[0].startswith("#") and (len(row.cells) != width or row.cells[0].startswith("# "))
+    return row.cells[0].startswith("#") and (
+        len(row.cells) != width or re.fullmatch(r"# .*|#[-+]?\d{0,5}(?:[.,]\d+)?(?<!#)", row.cells[0]) is not None
+    )
 
 
 def _is_title(row: Row, width: int) -> bool:
@@ -151,13 +158,26 @@ def _is_title(row: Row, width: int) -> bool:
     return sparse and not re.fullmatch(ANY_NUMBER, filled[0])
 
 
+def _short_header(title: Row, rows: list[Row], width: int) -> Row | None:
+    """A header can lack one cell: over R's row names, or over the empty cell after a trailing separator."""
+    if len(title.cells) != width - 1 or not any(re.fullmatch(ANY_NUMBER, cell) for cell in rows[0].cells):
+        return None
+    if not any(row.cells[-1] for row in rows):
+        return Row(title.line, [*title.cells, ""])
+    firsts = [row.cells[0] for row in rows]
+    named = all(first.isdecimal() or not re.fullmatch(ANY_NUMBER, first) for first in firsts)
+    return Row(title.line, ["", *title.cells]) if named and len(set(firsts)) == len(firsts) and width > 2 else None
+
+
 def _is_header(cells: pd.DataFrame, label: str | None) -> bool:
     first, below = cells.iloc[0], cells.iloc[1 : SAMPLE_ROWS + 1]
     if label and not label.isdecimal() and label.strip().casefold() in set(first.str.casefold()):
         return True
     numeric = below.apply(lambda column: column.str.fullmatch(ANY_NUMBER).mean() > 0.5)
-    if list(first) == [str(column) for column in range(len(first))] and len(first) > 2:
-        votes = {True, False}  # Data, or the names that pandas gives to nameless columns.
+    fractional = below.apply(lambda column: column.str.fullmatch(r"[-+]?\d*[.,]\d+").mean() > 0.9).all()
+    counting = list(first) == [str(column) for column in range(len(first))] and len(first) > 2
+    if counting or (fractional and first.str.isdecimal().all() and (first != "0").any()):
+        votes = {True, False}  # Data, or names that are numbers, as pandas gives to nameless columns.
     elif numeric.any():
         votes = set(~first[numeric & ~first.str.lower().isin(MISSING)].str.fullmatch(ANY_NUMBER)) or {False}
     else:
@@ -175,7 +195,7 @@ def _is_numeric(table: Table, column: int) -> bool:
     numbers = cells.str.fullmatch(ANY_NUMBER)
     if numbers.all():
         return True
-    if numbers.mean() >= 0.5:
+    if numbers.mean() >= 0.5 or cells[numbers].nunique() > 2 * cells[~numbers].nunique():
         raise InputError(f"{table.place(column, ~numbers)} is not a number like the others; {advice}")
     # Amounts, percentages and dates would silently become one category each.
     digits = cells.str.match(r"[-+($€£¥ ]*\d")

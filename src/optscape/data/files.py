@@ -4,6 +4,7 @@ import bz2
 import gzip
 import lzma
 import os
+import zlib
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -23,7 +24,7 @@ LABEL_NAMES = ("label", "class", "target")
 
 def read_dataset(
     path: str | os.PathLike[str],
-    label: str | None = None,
+    label: str | int | None = None,
     positive: str | None = None,
     *,
     regression: bool = False,
@@ -36,9 +37,10 @@ def read_dataset(
 
     Two label values become ±1, as does `positive` against the rest. With `regression`, more than two numbers stay.
     """
+    label = None if label is None else str(label)
     try:
         text = _text(Path(path))
-        if looks_like_libsvm(text) and not {".csv", ".tsv"} & set(Path(str(path).lower()).suffixes):
+        if looks_like_libsvm(text):
             if label or categorical or ignore:
                 raise InputError("LIBSVM data have no named columns; the label is the first entry of each line")
             (features, labels), where = read_libsvm(text), "the labels"
@@ -56,7 +58,7 @@ def _text(path: Path) -> str:
             return str(file.read())
     except UnicodeDecodeError:
         raise InputError("this is not UTF-8 text; save it as UTF-8 (in a spreadsheet: CSV UTF-8)") from None
-    except (OSError, EOFError, lzma.LZMAError) as error:
+    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
         raise InputError(getattr(error, "strerror", None) or str(error)) from None
 
 
@@ -82,6 +84,7 @@ def _from_table(
 def _with_targets(
     features: csr_array, labels: pd.Series, where: str, positive: str | None, regression: bool
 ) -> Dataset:
+    labels = labels if labels.dtype == float else labels.replace({"+": "1", "-": "-1"})
     if (missing := labels.astype(str).str.lower().isin(MISSING)).any():
         raise InputError(f"line {missing.idxmax()} has no usable label")
     numbers = pd.to_numeric(labels, errors="coerce")

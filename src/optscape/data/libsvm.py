@@ -10,11 +10,13 @@ from scipy.sparse import csr_array
 
 from optscape.errors import InputError
 
-_RECORD = re.compile(r"^[ \t]*[^\s#]+(?:[ \t]+\w+:[^\s:;]+)+[ \t]*(?:#.*)?$", re.MULTILINE)
+_RECORD = re.compile(r"^[ \t]*[^\s#,;]+(?:[ \t]+(?:\d+|qid):[^\s:,;]+)+[ \t]*(?:#.*)?$")
 
 
 def looks_like_libsvm(text: str) -> bool:
-    return _RECORD.search(text, 0, 10**6) is not None
+    """Most of the first lines that are not comments must: a table's title or a time of day may look so once."""
+    lines = [line for line in text.split("\n", 200)[:200] if len(line.partition("#")[0].split()) > 1]
+    return 2 * sum(_RECORD.match(line) is not None for line in lines) >= max(len(lines), 1)
 
 
 def read_libsvm(text: str) -> tuple[csr_array, pd.Series]:

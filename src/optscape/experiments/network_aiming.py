@@ -52,6 +52,9 @@ def measure(settings: Aiming, regression: Regression, checkpoints: dict[int, Tre
         smallest_normal_eigenvalue=softest,
         largest_eigenvalue=positive.max() if len(positive) else np.nan,
         rank=len(positive),
+        theorem11_from_epoch=along.epoch[
+            (-along.least_eigenvalue <= along.allowed_curvature)[::-1].cummin()[::-1]
+        ].min(),
         residuals=regression.targets.size,
     )
     rays = _rays(settings, regression, manifold, last.point) if len(positive) else []

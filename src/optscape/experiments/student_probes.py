@@ -1,6 +1,5 @@
 """Probe one trained student along its gradient."""
 
-
 from optscape.arrays import Result
 from optscape.experiments.students import student_problem
 from optscape.geometry.line_probe import no_line, probe_line

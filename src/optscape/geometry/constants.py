@@ -86,11 +86,7 @@ class _Search:
             where = point_text(points[broken][length(points[broken] - self.minimisers.centre).argmin()])
             raise InputError(f"the function or its gradient is NaN or infinite at {where}; choose a smaller region")
         top, bottom, vectors = _extreme_eigenvalues(self.field, points, self.extreme_vectors, self.rng)
-        scores, gap, noise = (
-            {"sharpness": -top, "convexity": bottom},
-            values - self.minimisers.value,
-            self.minimisers.noise,
-        )
+        scores, (gap, noise) = {"sharpness": -top, "convexity": bottom}, self._gaps(points, nearest, values, gradients)
         for name, ratio in RATIOS.items():
             # Each point gets the benefit of the doubt about rounding, so that rounding cannot be the worst point.
             offset = points - (self.minimisers.centre if name == "quasar" else nearest)
@@ -103,6 +99,16 @@ class _Search:
                 anchor = np.where(np.isnan(nearest[best]), self.minimisers.centre, nearest[best])
                 self.witnesses[name] = Witness(table[name][best], points[best], anchor, vectors[best, min(side, 1)])
         return table.assign(distance=distance)
+
+    def _gaps(self, points: Floats, nearest: Floats, values: Floats, gradients: Floats) -> tuple[Floats, Floats]:
+        """f − f* with its uncertainty. Where rounding swamps it, integrating the gradient can do better."""
+        minimisers, offset = self.minimisers, points - nearest
+        gap, trapezoid = values - minimisers.value, dot(gradients, offset) / 2
+        simpson = trapezoid / 3 + 2 / 3 * dot(self.field.evaluate(points - offset / 2)[1], offset)
+        blur = 10 * np.finfo(float).eps * minimisers.stiffness * length(points) * length(offset)
+        doubt = 10 * np.abs(simpson - trapezoid) + blur
+        better = (doubt < np.minimum(minimisers.noise, 1e-3 * simpson)) & (np.abs(simpson - gap) < minimisers.noise)
+        return np.where(better, simpson, gap), np.where(better, doubt, minimisers.noise)
 
     def refine(self) -> None:
         """Around each witness, try steps of many lengths: downhill, at random, and along its ray."""

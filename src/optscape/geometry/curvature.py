@@ -123,15 +123,17 @@ class _Rays:
         return -np.log(self._length), slope if self._basis is None else slope @ self._basis
 
     def _reach_level(self, unit: Floats, level: float) -> Floats:
-        """Newton's method in log-log, which is exact for a power. It leaves the root in `_length`."""
+        """Newton's method in log-log, which is exact for a power, in a bracket. It leaves the root in `_length`."""
+        low, high = 0.0, np.inf
         for _ in range(200):
             value, gradient = self._evaluate(self._centre + self._length * unit)
             gap, rise = value - self._minimum, self._length * (gradient @ unit)
-            if not (np.isfinite(gap) and gap > 0 and rise > 0):
-                self._length *= 0.3 if not gap < level else 5
-                continue
-            correction = np.log(level / gap) * gap / rise
-            self._length *= np.exp(np.clip(correction, -2, 2))
-            if abs(correction) < 1e-5 + 1e-15 * abs(value) / level:
+            low, high = (self._length, high) if gap < level else (low, self._length)
+            usable = np.isfinite(gap) and gap > 0 and rise > 0
+            correction = np.log(level / gap) * gap / rise if usable else 1.5 if gap < level else -1.5
+            guess = self._length * np.exp(np.clip(correction, -2, 2))
+            if usable and min(abs(correction), 1 - low / high) < 1e-5 + 1e-15 * abs(value) / level:
+                self._length = np.clip(guess, low, high)
                 return gradient
+            self._length = guess if low < guess < high else (low * high) ** 0.5  # Kinks can make Newton cycle.
         raise InputError(f"F − F* does not reach {level:g} along some ray; it needs a convex F with one minimiser")

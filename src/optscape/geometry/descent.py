@@ -6,7 +6,7 @@ import numpy as np
 from scipy.optimize import minimize
 
 from optscape.arrays import Floats
-from optscape.geometry.field import Field, length, unit
+from optscape.geometry.field import Field, length, scaled_inverse, unit
 
 MOST_STEPS = 500
 EPS = np.finfo(float).eps
@@ -18,6 +18,7 @@ class Descent(NamedTuple):
     point: Floats
     value: float
     escape: str | None = None
+    settled: bool = False
 
 
 def descend(field: Field, start: Floats, first_step: float | None = None) -> Descent:
@@ -36,9 +37,18 @@ def descend(field: Field, start: Floats, first_step: float | None = None) -> Des
         eigenvalues, vectors = field.eigen(point)
         floor = 1e-12 * np.abs(eigenvalues).max() + length(gradient) / radius + np.finfo(float).tiny
         steps = [-(vectors @ gradient / (np.abs(eigenvalues) + floor)) @ vectors]
+        if (
+            abs(eigenvalues[0]) < 1e-10 * eigenvalues[-1]
+            and (inverse := scaled_inverse(field.hessian(point))) is not None
+        ):
+            newton = -inverse @ gradient  # Variables in very different units, which the floor would all but freeze.
+            steps.insert(0, newton * min(1.0, float(radius / length(newton))))
         if eigenvalues[0] < -1e-6 * np.abs(eigenvalues).max():  # A way off a saddle or a summit.
             steps += [radius * vectors[0], -radius * vectors[0]]
-        found = next(filter(None, (_line_search(field, point, value, gradient, step, scale) for step in steps)), None)
+        blur = 1e3 * EPS * np.abs(eigenvalues).max() * length(point)
+        found = next(
+            filter(None, (_line_search(field, point, value, gradient, step, scale, blur) for step in steps)), None
+        )
         if found is None:
             break
         moved, (point, value, gradient) = float(length(found[0] - point)), found
@@ -47,16 +57,19 @@ def descend(field: Field, start: Floats, first_step: float | None = None) -> Des
             return Descent(point, value, f"f keeps falling as x runs off; it has reached {value:.3g}")
         if moved < 1e-15 * scale:
             break
-    return Descent(point, value, _levels_off(field, start, point, value, gradient))
+    return Descent(
+        point, value, _levels_off(field, start, point, value, gradient), found is None or moved < 1e-9 * scale
+    )
 
 
 def _line_search(
-    field: Field, point: Floats, value: float, gradient: Floats, step: Floats, scale: float
+    field: Field, point: Floats, value: float, gradient: Floats, step: Floats, scale: float, blur: float
 ) -> tuple[Floats, float, Floats] | None:
-    """Where f can no longer tell points apart, a smaller gradient counts as progress."""
+    """Where f can no longer tell points apart, the gradient judges: by its size, or above its `blur` by its slope."""
     while length(step) > EPS * max(float(length(point)), 1e-3 * scale):
         trial, trial_gradient = field.at(point + step)
-        level = trial <= value + 8 * EPS * abs(value) and length(trial_gradient) < 0.9 * length(gradient)
+        downhill = length(gradient) > blur and (gradient + trial_gradient) @ step < 0.2 * gradient @ step < 0
+        level = trial <= value + 8 * EPS * abs(value) and (downhill or length(trial_gradient) < 0.9 * length(gradient))
         lower = trial < value + 0.1 * min(float(gradient @ step), 0) - 2 * EPS * abs(value)
         if trial == -np.inf or ((lower or level) and np.isfinite(trial_gradient).all()):
             return point + step, trial, trial_gradient

@@ -39,10 +39,13 @@ class Field:
         """The Hessian at each point times that row's vector."""
         return self._batched(_products, points, vectors)[0]
 
+    def hessian(self, point: Floats) -> Floats:
+        """NaN and infinity count as 0."""
+        return np.nan_to_num(self.products(np.tile(point, (self.size, 1)), np.eye(self.size)), posinf=0, neginf=0)
+
     def eigen(self, point: Floats) -> tuple[Floats, Floats]:
-        """The Hessian's eigenvalues, ascending, and its eigenvectors as rows. NaN and infinity count as 0."""
-        hessian = self.products(np.tile(point, (self.size, 1)), np.eye(self.size))
-        eigenvalues, vectors = np.linalg.eigh(np.nan_to_num(hessian, posinf=0, neginf=0))
+        """The Hessian's eigenvalues, ascending, and its eigenvectors as rows."""
+        eigenvalues, vectors = np.linalg.eigh(self.hessian(point))
         return eigenvalues, vectors.T
 
     def _batched(self, compiled: Callable[..., tuple[Array, ...]], *arrays: Floats) -> list[Floats]:
@@ -54,6 +57,15 @@ class Field:
             for first in range(0, max(count, 1), self.batch)
         ]
         return [np.concatenate(parts)[:count] for parts in zip(*pieces, strict=True)]
+
+
+def scaled_inverse(hessian: Floats) -> Floats | None:
+    """The inverse of a Hessian that is clearly positive definite once each variable is given its own unit."""
+    if not (hessian.diagonal() > 1e-300).all():
+        return None
+    units = hessian.diagonal() ** -0.5
+    eigenvalues, vectors = np.linalg.eigh(hessian * units * units[:, None])
+    return (units[:, None] * vectors / eigenvalues) @ (vectors.T * units) if eigenvalues[0] > 1e-10 else None
 
 
 def unit(vectors: Floats) -> Floats:

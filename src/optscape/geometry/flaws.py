@@ -1,15 +1,18 @@
 """What makes a landscape not benign: kinks, other local minima, and minimisers flatter than a parabola."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from optscape.arrays import Floats
-from optscape.geometry.constants import Survey
+from optscape.geometry.constants import Survey, Witness
 from optscape.geometry.descent import descend
 from optscape.geometry.field import Field, length, unit
 from optscape.geometry.region import Region
-from optscape.theory.conditions import aiming_ratio
+from optscape.notation import point_text
+from optscape.theory.conditions import aiming_ratio, dot
 
 
 class Flaw(NamedTuple):
@@ -18,8 +21,31 @@ class Flaw(NamedTuple):
     point: Floats
 
 
+def classify(region: Region, survey: Survey, smoothness: float) -> Flaw | None:
+    """The worst thing about the region, as a sentence without its full stop; None if f is strongly aiming there."""
+    minimisers, (aiming, pl, growth) = (
+        region.minimisers,
+        (survey.witnesses[name] for name in ("aiming", "pl", "growth")),
+    )
+    # A search only approaches a constant of 0. A tiny one is believed if the Hessian at the minimiser bears it out.
+    softest = np.sort(np.abs(minimisers.field.eigen(minimisers.centre)[0]))[
+        min(len(minimisers.tangents), minimisers.field.size - 1)
+    ]
+    aims = aiming.score > max(min(1e-8 * smoothness, 1e-3 * softest), 1e-13 * smoothness)
+    flaw = find_kink(region, survey, smoothness)
+    if flaw := flaw or (None if aims else find_other_minimum(region, [pl.point, growth.point, aiming.point])):
+        return flaw._replace(description=f"Not benign: {flaw.description}, at {point_text(flaw.point)}")
+    if flatter_than_a_parabola(region, survey):
+        return Flaw("degenerate", "Not benign: f is flatter than a parabola at its minimiser, so μ is 0", growth.point)
+    if aims:
+        return None
+    if pl.score > 1e-6 * smoothness and growth.score > 1e-9 * smoothness:
+        return Flaw("PL only", f"Aiming fails at {point_text(aiming.point)}, so momentum is not covered", aiming.point)
+    return Flaw("not benign", f"Not benign: f is all but flat at {point_text(pl.point)}, off the minimisers", pl.point)
+
+
 def find_kink(region: Region, survey: Survey, smoothness: float) -> Flaw | None:
-    """Halve segments towards where the Hessian least explains the gradient's change. A jump survives the halving."""
+    """Halve segments towards where derivatives least explain the change. A jump survives the halving."""
     field, centre = region.minimisers.field, region.minimisers.centre
     rng, count = np.random.default_rng(0), field.batch
     first = survey.points[rng.choice(len(survey.points), count)]
@@ -33,27 +59,57 @@ def find_kink(region: Region, survey: Survey, smoothness: float) -> Flaw | None:
         nearest = np.nan_to_num(region.minimisers.nearest(first))
         second = region.confine(nearest, nearest - 0.7 * (first - nearest))
     shortest = 1e-10 * (length(first - second).max() + length(centre))
-    for _ in range(34):
+    values, gradients = field.evaluate(first)
+    steepest, spread = np.nanmax(length(gradients)), np.nanmax(values) - region.minimisers.value
+
+    left, right = _halve(partial(_value_surprise, field), first, second, shortest)
+    steps = np.nan_to_num(np.abs(field.evaluate(left)[0] - field.evaluate(right)[0]))
+    if steps.max() > 10 * steepest * shortest + 1e-6 * spread + 10 * region.minimisers.noise:
+        return Flaw("kink", "f jumps", left[steps.argmax()])
+    left, right = _halve(partial(_surprise, field), first, second, shortest)
+    jumps = np.nan_to_num(length(field.evaluate(left)[1] - field.evaluate(right)[1]))
+    if jumps.max() > 2 * smoothness * shortest + 1e-6 * steepest:
+        return Flaw("kink", "the gradient jumps, at least on the scale of this region", left[jumps.argmax()])
+
+    # Segments miss a cone's tip and weak singularities, but the search for the largest eigenvalue runs into them.
+    witness = min(survey.witnesses["sharpness"], survey.witnesses["convexity"], key=lambda each: each.score)
+    nudges = 3e-3 * length(witness.point - witness.nearest) * unit(rng.standard_normal((count, field.size)))
+    nearby = np.nanmax(length(field.products(witness.point + nudges, np.tile(witness.vector, (count, 1)))))
+    if smoothness > 3 * nearby or _local_power(region, witness) < 1.98:
+        return Flaw("kink", "the curvature grows without bound", witness.point)
+    return None
+
+
+def _halve(
+    surprise: Callable[[Floats, Floats], Floats], first: Floats, second: Floats, shortest: float
+) -> tuple[Floats, Floats]:
+    while (active := length(first - second) > shortest).any():
         middle = (first + second) / 2
-        left, active = (
-            _surprise(field, first, middle) > _surprise(field, middle, second),
-            length(first - second) > shortest,
-        )
+        left = surprise(first, middle) > surprise(middle, second)
         first, second = (
             np.where((active & ~left)[:, None], middle, first),
             np.where((active & left)[:, None], middle, second),
         )
-    jumps = length(field.evaluate(first)[1] - field.evaluate(second)[1])
-    excess = np.nan_to_num(jumps / (2 * smoothness * np.maximum(length(first - second), shortest) + 1e-300))
-    if excess.max() > 1:
-        return Flaw("kink", "the gradient jumps, or changes faster than any L allows", first[excess.argmax()])
-    # A cone's tip is missed by segments, but the search for the largest eigenvalue runs into it.
-    sizes = survey.samples[["sharpness", "convexity"]].abs().max(axis=1)
-    far = sizes[survey.samples.distance > 1e-3 * survey.samples.distance.max()]
-    if smoothness > 100 * far.max():
-        witness = min(survey.witnesses["sharpness"], survey.witnesses["convexity"], key=lambda w: w.score)
-        return Flaw("kink", "the curvature grows without bound", witness.point)
-    return None
+    return first, second
+
+
+def _local_power(region: Region, witness: Witness) -> float:
+    """p, if the witness lies where the search stops short of the minimisers and f follows dist^p there; else 2."""
+    minimisers, offset = region.minimisers, witness.point - witness.nearest
+    if length(offset) > 1e-4 * region.radius:
+        return 2.0
+    distances = np.geomspace(3, 300, 40)
+    gaps = minimisers.field.evaluate(witness.nearest + distances[:, None] * offset)[0] - minimisers.value
+    if not (gaps > 100 * minimisers.noise).all():
+        return 2.0
+    slopes = np.diff(np.log(gaps)) / np.diff(np.log(distances))
+    return float(slopes.mean()) if np.ptp(slopes) < 0.2 * abs(slopes.mean() - 2) else 2.0
+
+
+def _value_surprise(field: Field, first: Floats, second: Floats) -> Floats:
+    """The error of the trapezoid rule for the change in f."""
+    (before, slope), (after, other) = field.evaluate(first), field.evaluate(second)
+    return np.asarray(np.nan_to_num(np.abs(after - before - dot(slope + other, second - first) / 2)))
 
 
 def _surprise(field: Field, first: Floats, second: Floats) -> Floats:
@@ -76,7 +132,7 @@ def find_other_minimum(region: Region, starts: list[Floats]) -> Flaw | None:
         ):
             height = end.value - minimisers.value
             if abs(minimisers.field.at((end.point + minimisers.centre) / 2)[0] - minimisers.value) <= minimisers.noise:
-                return Flaw("not benign", "the minimisers fill a region with an edge, and not a manifold", end.point)
+                return Flaw("plateau", "the minimisers fill a region with an edge, and not a manifold", end.point)
             how = (
                 "as low"
                 if abs(height) <= minimisers.noise
@@ -90,7 +146,12 @@ def flatter_than_a_parabola(region: Region, survey: Survey) -> bool:
     """Whether the growth constant falls to 0 as the minimisers are approached."""
     samples = survey.samples.dropna(subset="growth")
     far = samples.distance > 1e3 * samples.distance.min()
-    return region.minimisers.degenerate or bool(0 < samples.growth[~far].min() < 0.1 * samples.growth[far].min())
+    steeper = _local_power(region, survey.witnesses["growth"]) > 2.02
+    return (
+        region.minimisers.degenerate
+        or steeper
+        or bool(0 < samples.growth[~far].min() < 0.1 * samples.growth[far].min())
+    )
 
 
 def trouble_outside(region: Region, scale: float) -> Floats | None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from optscape.arrays import Floats
-from optscape.geometry.field import Field, length, unit
+from optscape.geometry.field import Field, length, scaled_inverse, unit
 from optscape.theory.conditions import dot
 
 EPS = np.finfo(float).eps
@@ -15,7 +15,8 @@ EPS = np.finfo(float).eps
 class Minimisers:
     """`tangents` are the rows that span the set at `centre`. Differences in f below `noise` are rounding.
 
-    `degenerate` says that f is flatter than a parabola in a direction that leaves the set.
+    `degenerate` says that f is flatter than a parabola in a direction that leaves the set, and
+    `ill_conditioned` that it is a parabola there, but one too flat beside the others for double precision.
     """
 
     field: Field
@@ -26,6 +27,7 @@ class Minimisers:
     tangents: Floats
     curved: bool = False
     degenerate: bool = False
+    ill_conditioned: bool = False
 
     @property
     def shape(self) -> str:
@@ -54,6 +56,11 @@ def find_minimisers(field: Field, centre: Floats, scale: float) -> Minimisers:
     ways = unit(rng.standard_normal((4, null.sum())) @ vectors[null])
     ways, level = np.vstack([ways, -ways]), noise + 1e-14 * stiffness * scale**2
     rise = field.evaluate(centre + scale * ways)[0] - value
+    hessian = field.hessian(centre)
+    parabola = (dot(ways, ways @ hessian) * scale**2 > 2e-3 * rise) & (rise > 1e3 * noise)
+    if parabola.all() and (inverse := scaled_inverse(hessian)) is not None:
+        condition = stiffness * np.linalg.eigvalsh(inverse)[-1]
+        return Minimisers(field, centre, value, noise, stiffness, none, ill_conditioned=condition > 1e12)
     if (np.abs(rise) <= level).all():
         return Minimisers(field, centre, value, noise, stiffness, vectors[null])
     if eigenvalues[null].min() * scale**2 > 2e-3 * rise.min() > 0:  # Ill-conditioned, but a parabola.

@@ -1,6 +1,6 @@
 """F* of a linear model, by Newton's method."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.linalg import pinvh
@@ -25,6 +25,7 @@ class Optimum:
     status: str
 
 
+@np.errstate(all="ignore")  # Trial steps may overflow; they are rejected.
 def solve_optimum(model: LinearModel) -> Optimum:
     """The least value of F to about 13 digits, or the finding that no minimiser exists."""
     calculus = Calculus(model)
@@ -39,7 +40,24 @@ def solve_optimum(model: LinearModel) -> Optimum:
     # A short step off the origin, where ‖w‖ has no Hessian.
     reach = np.abs(model.features @ slope).max()
     optimum = _newton(calculus, -1e-3 * slope / reach if reach else origin)
-    return optimum if optimum.status != "approximate" else _solve_across_kinks(calculus, optimum)
+    optimum = optimum if optimum.status != "approximate" else _solve_across_kinks(calculus, optimum)
+    return (
+        optimum
+        if isinstance(model.regulariser, str) or _looks_convex(calculus)
+        else replace(optimum, status="approximate")
+    )
+
+
+def _looks_convex(calculus: Calculus) -> bool:
+    """Otherwise the minimum found may be only a local one."""
+    rng, size = np.random.default_rng(0), calculus.model.features.shape[1]
+    for scale in np.geomspace(1e-3, 10, 40):
+        point = scale * rng.standard_normal(size)
+        for other in (2 * point, point + scale * rng.standard_normal(size)):
+            first, middle, last = (calculus.penalty(w)[0] for w in (point, (point + other) / 2, other))
+            if middle > (first + last) / 2 + 1e-10 * abs(middle):
+                return False
+    return True
 
 
 def _newton(calculus: Calculus, weights: Floats) -> Optimum:

@@ -18,6 +18,10 @@ class Region:
     radius: float
     level: float = np.inf
 
+    @property
+    def extent(self) -> dict[str, float]:
+        return {"radius": self.radius} | ({"level": self.level} if np.isfinite(self.level) else {})
+
     def confine(self, anchors: Floats, points: Floats) -> Floats:
         """Pull each point into the region: into the ball, then along the segment from its anchor, a minimiser."""
         centre = self.minimisers.centre

@@ -10,9 +10,10 @@ import jax
 import jax.numpy as jnp
 
 from optscape.arrays import Array, Tree
-from optscape.errors import InputError
+from optscape.errors import InputError, user_line
 from optscape.methods.momentum import Agnes, Coefficients, Method, State, advance
 from optscape.methods.schedules import StepSize
+from optscape.objectives.tracing import fingerprint
 
 
 @runtime_checkable
@@ -38,34 +39,51 @@ def prepare(method: Method | Optimiser, start: Tree) -> tuple[Rule, State]:
 
     def rule(state: State, function: Callable[[Tree], Array], _: Coefficients) -> State:
         value, gradient = jax.value_and_grad(function)(state.point)
-        wants_more = isinstance(method, optax.GradientTransformationExtraArgs)  # Line searches do.
-        extra = {"value": value, "grad": gradient, "value_fn": function} if wants_more else {}
-        updates, memory = method.update(gradient, state.memory, state.point, **extra)
+        try:
+            updates, memory = method.update(gradient, state.memory, state.point)
+        except TypeError:
+            if not isinstance(method, optax.GradientTransformationExtraArgs):
+                raise
+            extra = {"value": value, "grad": gradient, "value_fn": function}  # Line searches ask for these.
+            updates, memory = method.update(gradient, state.memory, state.point, **extra)
         point = optax.apply_updates(state.point, updates)
         return State(point, point, memory)
 
     try:
-        return rule, _typed_first_state(rule, State(start, start, method.init(jax.tree.map(jnp.asarray, start))))
+        first = State(start, start, method.init(jax.tree.map(jnp.asarray, start)))
+        (once, second), (again, _) = _trace_step(rule, first), _trace_step(rule, first)
+        # A compiled loop needs the first state to have the second's types, but users start buffers at a plain 0.
+        first = jax.tree.map(_like, first, second)
     except Exception as error:
         cause = str(error).partition("\n")[0]
         raise InputError(
-            f"the optimiser fails with {type(error).__name__}: {cause} (it needs init(params) and "
+            f"the optimiser fails with {type(error).__name__}{user_line(error)}: {cause} (it needs init(params) and "
             "update(grads, state, params) -> (updates, state), written with jax.numpy)"
         ) from error
+    if fingerprint(once) != fingerprint(again):
+        raise InputError(
+            "the optimiser's update changes from call to call, but it is compiled once: "
+            "keep counters and random keys in its state, not on self or in NumPy"
+        )
+    return rule, first
 
 
 def _momentum_rule(state: State, function: Callable[[Tree], Array], coefficients: Coefficients) -> State:
     return advance(state, jax.grad(function)(state.lookahead), coefficients)
 
 
-def _typed_first_state(rule: Rule, state: State) -> State:
-    """Give the first state the types of the second, as a compiled loop needs: users start buffers at a plain 0."""
+def _trace_step(rule: Rule, state: State) -> tuple[Any, State]:
+    """One step's computation, and the shapes of the state after it."""
 
     def linear(point: Tree) -> Array:
         return sum(jnp.sum(leaf) for leaf in jax.tree.leaves(point))
 
-    later = jax.eval_shape(lambda first: rule(first, linear, Coefficients(0.0, 0.0, 0.0)), state)
-    return State(*jax.tree.map(lambda leaf, like: jnp.broadcast_to(leaf, like.shape).astype(like.dtype), state, later))
+    return jax.make_jaxpr(lambda first: rule(first, linear, Coefficients(0.0, 0.0, 0.0)), return_shape=True)(state)
+
+
+def _like(leaf: Array, model: Array) -> Array:
+    widened = jnp.broadcast_to(leaf, model.shape)
+    return widened if jnp.issubdtype(model.dtype, jax.dtypes.prng_key) else widened.astype(model.dtype)
 
 
 class AgnesState(NamedTuple):

@@ -60,7 +60,7 @@ def run(
     function = as_objective(objective).traced(start)
     rule, state = prepare(method, start)
     if width:
-        state = jax.tree.map(lambda leaf: np.broadcast_to(np.asarray(leaf)[..., None], (*np.shape(leaf), width)), state)
+        state = jax.tree.map(lambda leaf: jax.numpy.broadcast_to(leaf[..., None], (*leaf.shape, width)), state)
     loop = Loop(rule, noise, width, every, at_lookahead, medians, keep_runs)
     observer = None if observe is None else as_pytree(observe)
     tickets = None if noise is None else noise.tickets(seed, width or 1)

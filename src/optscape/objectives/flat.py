@@ -5,6 +5,7 @@ from typing import Any
 
 import jax
 import numpy as np
+from jax.extend.core import jaxpr_as_fun
 from jax.tree_util import Partial
 
 from optscape.arrays import Array, Floats, Tree
@@ -42,6 +43,12 @@ def flat_function(objective: Objective | Function, point: Tree) -> tuple[Functio
     point = as_point(point)
     layout = Layout.of(point)
     return Partial(layout, jax.device_put(as_objective(objective).traced(point))), flatten(point), layout
+
+
+def frozen(function: Function, point: Floats) -> Function:
+    """What a flat function computes now, whatever later happens to the variables that it closes over."""
+    evaluate = jaxpr_as_fun(jax.make_jaxpr(function)(point))
+    return Partial(lambda x: evaluate(x)[0])
 
 
 @jax.jit

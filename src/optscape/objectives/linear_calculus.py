@@ -30,12 +30,30 @@ _penalty_product = jax.jit(lambda penalty, weights, vector: jax.jvp(jax.grad(pen
 _penalty_hessian = jax.jit(lambda penalty, weights: jax.hessian(penalty)(weights))
 
 
+def with_subgradient(model: LinearModel) -> Function:
+    """The regulariser, with the slope 0 wherever JAX gives a user's function NaN, as it does for a norm at 0."""
+    if isinstance(model.regulariser, str):
+        return model.penalty
+    Objective(model.penalty).traced(np.ones(model.features.shape[1]))
+
+    def penalty(weights: Array) -> Array:
+        return jnp.sum(model.penalty(weights))
+
+    def slope(primals: tuple[Array], tangents: tuple[Array]) -> tuple[Array, Array]:
+        gradient = jax.grad(penalty)(*primals)
+        return penalty(*primals), jnp.where(jnp.isfinite(gradient), gradient, 0.0) @ tangents[0]
+
+    wrapped = jax.custom_jvp(penalty)
+    wrapped.defjvp(slope)
+    return wrapped
+
+
 class Calculus:
     """F, its gradient and its Hessian as NumPy functions."""
 
     def __init__(self, model: LinearModel) -> None:
         self.model, self._transposed = model, model.features.T
-        self._penalty = Objective(model.penalty).traced(np.ones(model.features.shape[1]))
+        self._penalty = Objective(with_subgradient(model)).traced(np.ones(model.features.shape[1]))
 
     def loss(self, weights: Floats) -> tuple[float, Floats]:
         """The mean loss alone, and its gradient."""
@@ -60,7 +78,7 @@ class Calculus:
         for first in range(0, len(roots), BLOCK_ROWS):
             block = self.model.features[first : first + BLOCK_ROWS].toarray() * roots[first : first + BLOCK_ROWS, None]
             total += block.T @ block
-        return total
+        return np.asarray(total)
 
     def hessian_product(self, weights: Floats) -> Callable[[Floats], Floats]:
         rows, features = self._row_weights(weights), self.model.features
@@ -73,15 +91,15 @@ class Calculus:
         return np.where(diagonal > 0, diagonal, 1.0)
 
     def _penalty_times(self, weights: Floats, vector: Floats) -> Floats:
-        return self.model.strength * np.asarray(_penalty_product(self._penalty, weights, vector))
+        return np.asarray(self.model.strength * np.nan_to_num(_penalty_product(self._penalty, weights, vector)))
 
     def _row_weights(self, weights: Floats) -> Floats:
-        return np.maximum(_loss_terms(self.model.loss, self.model.features @ weights, self.model.targets)[2], 0.0)
+        return np.asarray(_loss_terms(self.model.loss, self.model.features @ weights, self.model.targets)[2]).clip(0)
 
 
 def finite_sum(model: LinearModel) -> Objective:
     """The model for the general runner: ``function(w)`` is F, and ``function(w, row)`` is one row's term."""
-    features, loss, penalty = model.features, LOSSES[model.loss], model.penalty
+    features, loss, penalty = model.features, LOSSES[model.loss], with_subgradient(model)
     lengths = np.diff(features.indptr)
     width = max(int(lengths.max()), 1)
     # The padding lets the last rows be sliced at full width too.
@@ -92,10 +110,10 @@ def finite_sum(model: LinearModel) -> Objective:
         starts, columns, entries, owners, targets = arrays
         if row is None:
             predictions = jax.ops.segment_sum(entries * weights[columns], owners, len(targets), indices_are_sorted=True)
-            return jnp.mean(loss(predictions, targets)) + model.strength * jnp.sum(penalty(weights))
+            return jnp.mean(loss(predictions, targets)) + model.strength * penalty(weights)
         near_columns, near_entries = (jax.lax.dynamic_slice(a, (starts[row],), (width,)) for a in (columns, entries))
         own_entries = jnp.where(jnp.arange(width) < starts[row + 1] - starts[row], near_entries, 0.0)
-        return loss(own_entries @ weights[near_columns], targets[row]) + model.strength * jnp.sum(penalty(weights))
+        return loss(own_entries @ weights[near_columns], targets[row]) + model.strength * penalty(weights)
 
     arrays = (features.indptr, columns, entries, owners, model.targets)
     wrapped: Function = Partial(function, tuple(map(jnp.asarray, arrays)))

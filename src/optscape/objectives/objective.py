@@ -1,10 +1,8 @@
 """A function to minimise, and the checks that a user's function and start must pass."""
 
-import hashlib
 import numbers
 import warnings
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -14,7 +12,8 @@ from jax.tree_util import Partial
 
 import optscape.objectives.precision  # noqa: F401
 from optscape.arrays import Array, Tree
-from optscape.errors import InputError, PrecisionWarning, user_line
+from optscape.errors import InputError, PrecisionWarning
+from optscape.objectives.tracing import fingerprint, trace_scalar
 
 Function = Callable[..., Array]
 
@@ -45,7 +44,7 @@ class Objective:
     def traced(self, point: Tree) -> Function:
         """The function, checked at `point`, as a pytree that compiled code can take as an argument."""
         function = as_pytree(self.function)
-        jaxpr = _trace(function, point)
+        jaxpr = trace_scalar(function, point)
         text = str(jaxpr)
         if "f32[" in text or "f16[" in text:
             warnings.warn(
@@ -54,11 +53,7 @@ class Objective:
                 PrecisionWarning,
                 stacklevel=3,
             )
-        fingerprint = hashlib.sha256(text.encode())
-        for constant in jaxpr.consts:
-            if not jax.numpy.issubdtype(constant.dtype, jax.dtypes.prng_key):
-                fingerprint.update(np.asarray(constant).tobytes())
-        return Partial(_Pinned(function.func, fingerprint.digest()), *function.args, **function.keywords)
+        return Partial(_Pinned(function.func, fingerprint(jaxpr)), *function.args, **function.keywords)
 
 
 @dataclass(frozen=True)
@@ -104,42 +99,3 @@ def as_point(point: Tree) -> Tree:
 
 def _holds_numbers(node: Any) -> bool:
     return type(node) in (list, tuple) and all(isinstance(item, numbers.Real) or _holds_numbers(item) for item in node)
-
-
-def _trace(function: Function, point: Tree) -> Any:
-    shapes = jax.tree.map(np.shape, point)
-    try:
-        with _strict_indices():
-            jaxpr = jax.make_jaxpr(lambda wrapped, x: wrapped(x))(function, point)
-    except Exception as error:
-        raise InputError(_explain(error, shapes)) from error
-    outputs = [output.shape for output in jaxpr.out_avals]
-    if len(outputs) != 1 or np.prod(outputs[0]) != 1:
-        returned = " and ".join(f"an array of shape {shape}" for shape in outputs) or "nothing"
-        raise InputError(f"the function is not scalar: it must return one number, but returns {returned}")
-    if jaxpr.out_avals[0].dtype.kind == "c":
-        raise InputError("the function returns a complex number; it must return a real one")
-    return jaxpr
-
-
-def _explain(error: Exception, shapes: Tree) -> str:
-    where, cause = user_line(error), str(error).partition("\n")[0]
-    if isinstance(error, jax.errors.TracerBoolConversionError):
-        return f"the function branches on its argument in Python{where}; use jax.numpy.where"
-    if any(isinstance(each, jax.errors.JAXTypeError) for each in (error, error.__context__)):
-        return f"the function is written in plain NumPy or math{where}; write it with jax.numpy"
-    if isinstance(error, TypeError | ValueError | IndexError | KeyError):
-        return f"the function fails{where} on a start of shape {shapes}: {cause}"
-    return f"the function fails with {type(error).__name__}{where}: {cause}"
-
-
-@contextmanager
-def _strict_indices() -> Iterator[None]:
-    """By default JAX reads x[2] of a start of length 2 as x[1]."""
-    option = "jax_check_static_indices"
-    before = jax.config.values[option]
-    jax.config.update(option, True)
-    try:
-        yield
-    finally:
-        jax.config.update(option, before)

@@ -120,6 +120,29 @@ class Plan:
     def add(self, job: Job) -> Job:
         return self.jobs.setdefault(job.name, job)
 
+    def prepare(self) -> None:
+        """Write all keys at once: Snakemake lists each folder only once, and would miss a key written later."""
+        self._claim_folders()
+        for job in self.jobs.values():
+            job.prepare()
+
+    def _claim_folders(self) -> None:
+        """Snakemake deletes a job's outputs before it runs, so none may be a file that was there before us."""
+        markers = set()
+        for job in self.jobs.values():
+            if job.name.startswith("figures/"):
+                study = job.name.startswith("figures/studies/")
+                markers.add(marker := Path(*job.name.split("/")[: 3 if study else 1], ".optscape"))
+                if not (marker.exists() or os.path.exists(job.key["receipt"])):
+                    # The papers' PNGs are tracked, so a fresh clone has them.
+                    taken = [file for file in job.outputs if os.path.exists(file) and (study or file[-4:] != ".png")]
+                    if taken:
+                        raise InputError(f"{taken[0]} exists, and optscape did not write it; move it out of the way")
+        for marker in markers:
+            if not marker.exists():
+                marker.parent.mkdir(parents=True, exist_ok=True)
+                marker.write_text("optscape writes its outputs to this folder.\n")
+
     def __getitem__(self, name: str) -> Job:
         if name not in self.jobs:
             raise InputError(f"this config has no job {name!r}{nearest(name, self.jobs)}")

@@ -21,13 +21,19 @@ from typing import Any
 PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__))) + "/"
 FOREIGN = tuple(
     f"{folder}/"
-    for folder in (os.path.dirname(os.__file__), *site.getsitepackages(), site.getusersitepackages(), "/proc", "/sys")
+    for folder in (
+        os.path.dirname(os.__file__),
+        *site.getsitepackages(),
+        site.getusersitepackages(),
+        "/proc",
+        "/sys",
+        "/dev",
+    )
 )
 OURS = "optscape:"
-LIBRARIES = {"sklearn": "scikit-learn", "PIL": "pillow", "fontTools": "fonttools"} | {
-    name: name
-    for name in "jax jaxlib numpy scipy numba llvmlite pandas pyarrow optax matplotlib contourpy kiwisolver jinja2 PEPit cvxpy".split()  # noqa: SIM905
-}
+_NUMERICAL = ("jax", "jaxlib", "numpy", "scipy", "numba", "llvmlite", "pandas", "pyarrow", "optax", "PEPit", "cvxpy")
+LIBRARIES = {name: name for name in (*_NUMERICAL, "matplotlib", "contourpy", "kiwisolver", "jinja2")}
+LIBRARIES |= {"sklearn": "scikit-learn", "PIL": "pillow", "fontTools": "fonttools"}
 """The modules that can change a number or a pixel, with their distributions."""
 
 
@@ -37,11 +43,17 @@ class Recorder:
     def __init__(self) -> None:
         self._started = time.time()
         self._opened: set[str] = set()
+        self._sought: set[str] = set()
         sys.addaudithook(self._note)
 
     def _note(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event == "open" and not isinstance(arguments[0], int) and not arguments[2] & (os.O_WRONLY | os.O_RDWR):
             self._opened.add(os.path.abspath(os.fsdecode(arguments[0])))
+        elif event in ("os.listdir", "os.scandir") and not isinstance(arguments[0], int):
+            if "importlib" not in sys._getframe(1).f_code.co_filename:  # Imports list folders too.
+                self._opened.add(os.path.abspath(os.fsdecode(arguments[0] or ".")))
+        elif event == "import":
+            self._sought.add(arguments[0].partition(".")[0])
 
     def receipt(self, key: str, inputs: Iterable[str], outputs: Iterable[str], user_code: bool) -> dict[str, Any]:
         modules = list(sys.modules.items())
@@ -49,8 +61,11 @@ class Recorder:
             file for _, module in modules if isinstance(file := getattr(module, "__dict__", {}).get("__file__"), str)
         }
         names = {name for path in imported | self._opened if (name := _portable_name(path, user_code))}
-        files = {name: self._settled_digest(name) for name in sorted({*names, *inputs} - {key, *outputs})}
         loaded = {name.partition(".")[0] for name, _ in modules}
+        if user_code:  # An import that failed would succeed if its file appeared beside the user's.
+            folders = {os.path.dirname(name) for name in names if name.endswith(".py") and not name.startswith(OURS)}
+            names |= {os.path.join(folder, f"{module}.py") for folder in folders for module in self._sought - loaded}
+        files = {name: self._settled_digest(name) for name in sorted({*names, *inputs} - {key, *outputs})}
         libraries = {LIBRARIES[name] for name in loaded & LIBRARIES.keys()}
         if user_code:
             homes = metadata.packages_distributions()
@@ -62,9 +77,9 @@ class Recorder:
 
     def _settled_digest(self, name: str) -> str | None:
         """A file that was saved while the job ran may not be the one that the job read."""
-        return (
-            "changed during the job" if self._started < _locate(name).stat().st_ctime <= time.time() else digest(name)
-        )
+        path = _locate(name)
+        changed = path.is_file() and self._started < path.stat().st_ctime <= time.time()
+        return "changed during the job" if changed else digest(name)
 
 
 def is_current(receipt: Path, key: dict[str, Any]) -> bool:
@@ -81,9 +96,14 @@ def is_current(receipt: Path, key: dict[str, Any]) -> bool:
 
 @cache
 def digest(name: str) -> str | None:
-    """A file's hash. Python is hashed as its syntax tree, so comments, docstrings and layout do not count."""
+    """A file's hash, or a folder's by its names, or None if it is absent.
+
+    Python is hashed as its syntax tree, so comments, docstrings and layout do not count.
+    """
     path = _locate(name)
     try:
+        if path.is_dir():
+            return hashlib.sha256(repr(sorted(os.listdir(path))).encode()).hexdigest()
         if path.suffix == ".py":
             return hashlib.sha256(_syntax(path.read_bytes()).encode()).hexdigest()
         with path.open("rb") as file:
@@ -115,11 +135,9 @@ def _portable_name(file: str, user_code: bool) -> str | None:
     path = os.path.abspath(file)
     if "__pycache__" in path or (path.startswith(FOREIGN) and not path.startswith(PACKAGE)):
         return None
-    if not os.path.isfile(path):
-        return None
     if path.startswith(PACKAGE):
-        return OURS + path.removeprefix(PACKAGE)
-    if not user_code:
+        return OURS + path.removeprefix(PACKAGE) if os.path.isfile(path) else None
+    if not user_code or f"{path}/".startswith(FOREIGN):
         return None
     # A file that shares a folder with the build is likely to move with it.
     return path if os.path.commonpath([path, os.getcwd()]) == "/" else os.path.relpath(path)

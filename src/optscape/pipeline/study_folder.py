@@ -46,12 +46,11 @@ def write_folder(kind: str, compute: Callable[[], Result], folder: Path) -> Resu
         for job in track(jobs, "Drawing"):
             execute(job.key)
         try:
-            for name in _ours(folder, names):
-                (folder / name).unlink()
+            ours = sorted({*_ours(folder, names), *names})
             for name in names:
                 (folder / name).parent.mkdir(parents=True, exist_ok=True)
                 shutil.copyfile(Path(scratch, name), folder / name)
-            (folder / MANIFEST).write_text(json.dumps({name: _digest(folder / name) for name in names}, indent=1))
+            (folder / MANIFEST).write_text(json.dumps({name: _digest(folder / name) for name in ours}, indent=1))
         except OSError as error:
             raise InputError(f"{error.filename}: {error.strerror}") from error
     return result

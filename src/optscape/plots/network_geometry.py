@@ -23,7 +23,7 @@ def geometry(networks: list[Result], retrained: Sequence[Result] = ()) -> Drawin
         cosine.plot(along.epoch + 1, along.cosine, color=colour, **WORST)
         unresolved = along.least_eigenvalue >= -along.residual
         curvature.plot(along.epoch + 1, drawable(-along.least_eigenvalue.mask(unresolved)), color=colour, **WORST)
-        curvature.plot(along.epoch + 1, drawable(along.allowed_curvature), color=colour, **BOUND)
+        curvature.plot(along.epoch + 1, drawable(along.allowed_curvature), color=colour, marker="_", **BOUND)
         for (direction, _), ray in network["rays"].groupby(["direction", "draw"]):
             style = {"color": colour, "linewidth": 0.8, **(WORST if direction == "worst" else RANDOM)}
             ray_aiming.plot(ray.distance, ray.aiming, **style)

@@ -13,6 +13,7 @@ HEADINGS = {
     "aiming": r"Aiming $\mu$",
     "smallest_normal_eigenvalue": r"$\lambda_{\min}^{\perp}$",
     "largest_eigenvalue": r"$\lambda_{\max}$",
+    "theorem11_from_epoch": r"$\varepsilon\le\sqrt{\mu/\eta}$ from epoch",
 }
 
 

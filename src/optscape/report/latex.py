@@ -43,8 +43,8 @@ def _tabular(alignment: str, head: list[str], rows: list[list[str]]) -> str:
 def _cell(value: Any) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
-    if isinstance(value, numbers.Integral):
-        return f"${value}$"
+    if isinstance(value, numbers.Integral) or (isinstance(value, float) and value.is_integer() and abs(value) < 1e6):
+        return f"${int(value)}$"
     if isinstance(value, float):
         return "--" if math.isnan(value) else f"${math_number(value, 4)}$"
     return str(value).translate(_ESCAPES)

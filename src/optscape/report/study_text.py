@@ -73,6 +73,8 @@ def _dataset(summary: dict[str, Any]) -> Iterator[Line]:
         else ""
     )
     yield "Theorem 3", steps + theorem["basis"]
+    seeds = settings["seeds"]
+    spread = f", with its 95% interval over {seeds} seeds" if seeds > 1 else "; one seed cannot tell schedules apart"
     if slopes := [row for row in summary["curvature"] if math.isfinite(row["curvature"])]:
         yield (
             "curvature h",
@@ -80,7 +82,7 @@ def _dataset(summary: dict[str, Any]) -> Iterator[Line]:
         )
     yield (
         "ranking",
-        f"mean F − F* near epoch {settings['epochs']}, with its 95% interval over {settings['seeds']} seeds",
+        f"mean F − F* near epoch {settings['epochs']}{spread}",
     )
     for row in summary["ranking"]:
         interval = f" ({row['low']:.2e} to {row['high']:.2e})" if math.isfinite(row["low"]) else ""
@@ -107,3 +109,10 @@ def _network(summary: dict[str, Any]) -> Iterator[Line]:
             f"{geometry['aiming']:.4g}; the least normal eigenvalue is {geometry['smallest_normal_eigenvalue']:.4g}",
         )
         yield "gradient as a proxy", f"cosine {geometry['cosine']:.4f}"
+        since = geometry["theorem11_from_epoch"]
+        yield (
+            "Theorem 11's ε ≤ √(μ/η)",
+            f"holds at the checkpoints from epoch {since:.0f} on" if since >= 0 else "fails",
+        )
+    if summary["prescribed_momentum"] >= 0:
+        yield "prescribed momentum", f"{summary['prescribed_momentum']:.6g}"

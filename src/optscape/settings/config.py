@@ -42,7 +42,7 @@ def validate(section: type[Validated], values: Mapping[str, Any], source: str = 
 
 
 def _explain(problem: Any) -> str:
-    key = ".".join(map(str, problem["loc"]))
+    key = ".".join(map(str, problem["loc"])).replace("start.numbers", "start")
     message = problem["msg"].removeprefix("Value error, ").removeprefix("Input ")
     if problem["type"] == "model_type":
         message = "should be a mapping of settings"

@@ -1,14 +1,14 @@
 """A user's own studies, as entries under `studies:` or as the options of a command."""
 
 import re
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, Self, get_args
 
-from pydantic import BeforeValidator, Discriminator, Field, Tag, model_validator
+from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag, model_validator
 
 from optscape.errors import nearest
 from optscape.settings.base import Count, NonNegative, Positive, Real, Section, Whole
 from optscape.settings.geometry import Aiming, Surfaces
-from optscape.settings.logistic import Counter, Curvatures, Sampling, Scaling, Start
+from optscape.settings.logistic import Counter, Curvatures, RegulariserName, Sampling, Scaling, Start
 from optscape.settings.robustness import LogisticAxes
 from optscape.settings.students import Probe
 
@@ -71,10 +71,16 @@ class Sweeping(Section):
     readings: LogisticAxes = LogisticAxes(horizon=[0.1, 0.3, 1])
 
 
+def _known_regulariser(name: str) -> str:
+    if ":" not in name and name not in get_args(RegulariserName):
+        raise ValueError(f"should be {', '.join(get_args(RegulariserName))}, or your own as FILE.py:NAME")
+    return name
+
+
 class DatasetStudy(Reading, Sweeping):
     kind: Literal["dataset"] = "dataset"
     data: str
-    regulariser: str = "l2"
+    regulariser: Annotated[str, AfterValidator(_known_regulariser)] = "l2"
     optimiser: str | None = None
 
 

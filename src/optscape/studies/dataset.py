@@ -2,12 +2,14 @@
 
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from optscape.arrays import Floats, Result
 from optscape.data.dataset import Dataset
@@ -65,7 +67,7 @@ class Sweep:
 
 
 def sweep(
-    data: Dataset | str | os.PathLike[str],
+    data: Dataset | tuple[Any, ArrayLike] | str | os.PathLike[str],
     regulariser: str | Regulariser = "l2",
     *,
     optimiser: Optimiser | None = None,
@@ -73,12 +75,16 @@ def sweep(
 ) -> Sweep:
     """Run SGD with the curvature paper's step rules, Theorem 3's and a user's optimiser, all on the same samples.
 
-    `options` are the keys of a `dataset` study, such as `loss`, `strength`, `epochs`, `seeds` and `readings`.
+    `data` is a file, or features (dense or sparse) with targets. `options` are the keys of a `dataset` study,
+    such as `loss`, `strength`, `epochs`, `seeds` and `readings`.
     """
     settings = validate(Sweeping, options, "sweep")
-    data = data if isinstance(data, Dataset) else read_dataset(data, regression=settings.loss == "squared")
+    if not isinstance(data, Dataset):
+        data = (
+            Dataset.of(*data) if isinstance(data, tuple) else read_dataset(data, regression=settings.loss == "squared")
+        )
     if settings.loss == "logistic" and not np.isin(data.targets, (-1, 1)).all():
-        raise InputError("the logistic loss needs targets of −1 and +1")
+        raise InputError("the logistic loss needs two classes; a Dataset has them as −1 and +1")
     readings = settings.readings.readings({**dict(settings), "horizon": 1})
     epochs = round(settings.epochs * max(reading["horizon"] for reading in readings))
     study = _Study(data, regulariser, optimiser, settings, epochs)
@@ -107,7 +113,7 @@ def sweep(
         optimum.value,
         optimum.status,
         theorem3,
-        _notes(study.model(settings.row_scaling), optimum, ranking, curves),
+        _notes(study.model(settings.row_scaling), optimum, ranking, curves, profile),
         ranking,
         curves[curves.epoch <= settings.epochs],
         profile,
@@ -154,9 +160,9 @@ class _Study:
         if optimum.status == "attained" and (self.name != "none" or size <= DENSE_FEATURES):
             # Up to the gap at the start, in whole decades; fewer points where each is dear.
             top = np.ceil(np.log10(first_gap)) if first_gap > 1e-12 * optimum.value else 0
-            profile = profile_table(
-                model, optimum.weights, np.logspace(top - 6, top, 13 if size <= DENSE_FEATURES else 7)
-            )
+            gaps = np.logspace(top - 6, top, 13 if size <= DENSE_FEATURES else 7)
+            with suppress(InputError):  # A regulariser that is not convex has no curvature; `_notes` says so.
+                profile = profile_table(model, optimum.weights, gaps)
         return optimum, profile, *prescribe_steps(model, optimum, profile)
 
     def _run(self, scaling: str, counter: str, start: str, sampling: str) -> Result:
@@ -193,14 +199,18 @@ def _mark_blow_ups(values: Floats) -> Floats:
     return marked
 
 
-def _notes(model: LinearModel, optimum: Optimum, ranking: pd.DataFrame, curves: pd.DataFrame) -> list[str]:
+def _notes(
+    model: LinearModel, optimum: Optimum, ranking: pd.DataFrame, curves: pd.DataFrame, profile: pd.DataFrame
+) -> list[str]:
     notes = []
     if optimum.status == "not_attained":
         notes.append(
             "No minimiser exists: some rows can be separated, so F only tends to its infimum. Gaps are to that."
         )
     if optimum.status == "approximate":
-        notes.append("The solver did not converge, so F* is an upper bound, and gaps are too small by the same amount.")
+        notes.append("F* is only an upper bound: the regulariser is not convex, or the solver did not converge.")
+    if optimum.status == "attained" and profile.empty:
+        notes.append(f"Measuring the curvature needs a convex F, and a regulariser past {DENSE_FEATURES} features.")
     first_gap, largest = curves["mean"].iloc[0], float(np.sqrt(model.squared_row_norms.max()))
     advice = (
         f"Rows have norms up to {largest:.3g}; scale them (--row-scaling columns) or take smaller steps (--step-scale)."

@@ -19,7 +19,7 @@ from optscape.geometry.minimisers import Minimisers, find_minimisers
 from optscape.geometry.region import Region
 from optscape.methods.optimisers import Optimiser
 from optscape.notation import point_text
-from optscape.objectives.flat import Layout, flat_function, flatten
+from optscape.objectives.flat import Layout, flat_function, flatten, frozen
 from optscape.objectives.objective import Function, Objective, as_objective
 from optscape.settings.config import validate
 from optscape.settings.studies import Trial
@@ -38,8 +38,7 @@ SIDES = {
 class Diagnosis:
     """The constants hold over the region. Each has a point in `witnesses` that attains it, and errs as `sides` says.
 
-    `status` is `benign` (strongly aiming), `PL only`, `not benign`, `degenerate`, `several local minima`, `kink` or
-    `no minimiser`. Only the first two get a `prescription`.
+    Only the statuses `benign` (strongly aiming) and `PL only` get a `prescription`; `notes` explain the others.
     """
 
     status: str
@@ -124,7 +123,7 @@ def diagnose(
         raise InputError(
             f"diagnose takes at most {MOST_DIMENSIONS} dimensions, not {len(point)}; probe it as a network"
         )
-    landscape = Field(function, len(point))
+    landscape = Field(frozen(function, point), len(point))
     value, gradient = landscape.at(point)
     if not np.isfinite(value + gradient.sum()):
         part = "the function" if not np.isfinite(value) else "the function's gradient"
@@ -134,8 +133,15 @@ def diagnose(
         if end.escape:
             return Diagnosis("no minimiser", [f"There is no minimiser: {end.escape}."])
         region, scale = _region(landscape, point, end.point, radius, level)
+        if region.minimisers.ill_conditioned:
+            note = "The condition number is past 1e12, too large to estimate constants; rescale the variables."
+            return Diagnosis(
+                "ill-conditioned", [note], end.value, layout.unflatten(end.point), "point", 0, region.extent
+            )
         survey = survey_region(region, point, settings.seed)
         diagnosis = _interpret(region, survey, scale, layout)
+    if not end.settled and diagnosis.status != "kink":
+        return Diagnosis("unsettled", [f"Descent did not settle; f was {end.value:.6g} at {point_text(end.point)}."])
     stated, found = as_objective(objective).minimum, diagnosis.minimum
     if stated is not None and abs(stated - found) > 10 * region.minimisers.noise + 1e-12 * abs(value - found):
         diagnosis.notes.append(f"The objective states the minimum {stated:.9g}, but descent ends at {found:.9g}.")
@@ -172,56 +178,38 @@ def _region(
 def _interpret(region: Region, survey: Survey, scale: float, layout: Layout) -> Diagnosis:
     minimisers, witnesses = region.minimisers, dict(survey.witnesses)
     witnesses["smoothness"] = min(witnesses.pop("sharpness"), witnesses["convexity"], key=lambda witness: witness.score)
-    constants = {name: float(witnesses[name].score) for name in SIDES} | {
-        "smoothness": abs(float(witnesses["smoothness"].score))
-    }
-    points, notes = {name: witnesses[name].point for name in SIDES}, []
-    minimum, centre = minimisers.value, minimisers.centre
+    constants: dict[str, Any] = {name: float(witnesses[name].score) for name in SIDES}
+    constants["smoothness"] = abs(constants["smoothness"])
+    points = {name: witnesses[name].point for name in SIDES}
+    flaw = flaws.classify(region, survey, constants["smoothness"])
+    status, notes = flaw.status if flaw else "benign", [f"{flaw.description}."] if flaw else []
+    minimum, centre, shape, dimension = minimisers.value, minimisers.centre, minimisers.shape, len(minimisers.tangents)
 
-    flaw = flaws.find_kink(region, survey, constants["smoothness"])
-    aims = constants["aiming"] > 1e-13 * constants["smoothness"]
-    if not flaw and not aims:
-        flaw = flaws.find_other_minimum(region, [points[name] for name in ("pl", "growth", "aiming")])
     if flaw:
-        status, points[flaw.status] = flaw.status, flaw.point
-        notes.append(f"Not benign: {flaw.description}, at {point_text(flaw.point)}.")
-    elif flaws.flatter_than_a_parabola(region, survey):
-        status, constants = (
-            "degenerate",
-            constants | {name: min(constants[name], 0.0) for name in ("convexity", "aiming", "pl", "growth")},
-        )
-        notes.append("Not benign: f is flatter than a parabola at its minimiser, so no μ above 0 exists.")
-    elif aims:
-        status = "benign"
-    elif constants["pl"] > 1e-6 * constants["smoothness"] and constants["growth"] > 1e-9 * constants["smoothness"]:
-        status = "PL only"
-        notes.append(f"Strong aiming fails at {point_text(points['aiming'])}, so only gradient descent is covered.")
-    else:
-        status = "not benign"
-        notes.append(f"Not benign: f is all but flat at {point_text(points['pl'])}, away from the minimisers.")
+        points[status] = flaw.point
+    if status == "degenerate":
+        constants |= {name: min(constants[name], 0.0) for name in ("convexity", "aiming", "pl", "growth")}
+    if status == "plateau":  # These need each point's nearest minimiser.
+        constants, shape = constants | {"aiming": np.nan, "growth": np.nan}, "unknown"
     if status == "kink":
-        constants, points = dict.fromkeys(SIDES, np.nan) | {"smoothness": np.inf}, {"smoothness": points["kink"]}
-        polished = minimize(
-            lambda x: minimisers.field.at(x)[0], centre, method="Powell", options={"xtol": 1e-10, "maxfev": 5000}
-        )
+        constants, shape, dimension = dict.fromkeys(SIDES, np.nan) | {"smoothness": np.inf}, "unknown", 0
+        options = {"xtol": 1e-10, "maxfev": 5000}
+        polished = minimize(lambda x: minimisers.field.at(x)[0], centre, method="Powell", options=options)
         minimum, centre = (float(polished.fun), polished.x) if polished.fun < minimum else (minimum, centre)
         notes.append("Descent can stall on a kink, so the minimum may be too high, and no constant is estimated.")
     elif survey.lost:
-        notes.append(
-            f"No nearest minimiser was found for {survey.lost} of {len(survey.points)} points; aiming leaves them out."
-        )
+        notes.append(f"Aiming leaves out {survey.lost} of {len(survey.points)} points, whose projection failed.")
     if status == "benign" and (outside := flaws.trouble_outside(region, scale)) is not None:
-        notes.append(
-            f"This holds in the region only. Outside it f is not benign: aiming fails at {point_text(outside)}."
-        )
+        notes.append(f"This holds in the region only: outside it, aiming fails at {point_text(outside)}.")
     return Diagnosis(
         status,
         notes,
         minimum,
         layout.unflatten(centre),
-        *(("unknown", 0) if status == "kink" else (minimisers.shape, len(minimisers.tangents))),
-        {"radius": region.radius} | ({"level": region.level} if np.isfinite(region.level) else {}),
-        **constants,  # type: ignore[arg-type]
+        shape,
+        dimension,
+        region.extent,
+        **constants,
         witnesses={name: layout.unflatten(point) for name, point in points.items()},
         samples=survey.samples.assign(largest_eigenvalue=-survey.samples.sharpness).drop(columns="sharpness"),
     )
@@ -242,7 +230,7 @@ def _problem(diagnosis: Diagnosis, region: Region, start: Floats) -> tuple[Probl
     problem = Problem(
         objective,
         diagnosis.smoothness,
-        diagnosis.aiming,
+        diagnosis.aiming if diagnosis.status == "benign" else 0.0,
         diagnosis.convexity,
         not minimisers.curved,
         resolution=rounding,

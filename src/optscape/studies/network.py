@@ -42,6 +42,7 @@ class NetworkProbe:
         summary = {"kind": "network", "epochs": len(self.curve) - 1, "final_loss": self.final_loss, "notes": self.notes}
         summary |= self.survey["spectrum"].to_dict("records")[0]
         summary["geometry"] = self.geometry["summary"].to_dict("records")[0] if self.geometry else None
+        summary["prescribed_momentum"] = self.curve.prescribed_momentum.iloc[0]
         parts = {"survey": self.survey, "geometry": self.geometry, "weights": named_leaves(self.weights)}
         nested = {f"{part}.{name}": item for part, items in parts.items() for name, item in items.items()}
         return {"summary": summary, "curve": self.curve, "line": self.line, **nested}

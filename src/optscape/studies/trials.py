@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 import jax.numpy as jnp
 import numpy as np
 import pandas as pd
+from jax.flatten_util import ravel_pytree
 
 from optscape.arrays import Array, Floats
 from optscape.geometry.region import Region
@@ -54,7 +55,7 @@ class Prescriber:
 
     @property
     def _aims(self) -> bool:
-        return self.problem.aiming > 1e-13 * self.problem.smoothness
+        return self.problem.aiming > 0
 
     def _guarantees(self, noise: GaussianNoise) -> dict[str, Guarantee]:
         """What each method is promised. AGNES is always tuned for the study's multiplicative noise."""
@@ -133,8 +134,8 @@ class Prescriber:
 
     def _try_own(self, optimiser: Optimiser, noise: GaussianNoise, steps: int, runs: int) -> tuple[Check, pd.DataFrame]:
         """It sees the point as the user's own pytree."""
-        function = self.problem.objective.function.args[0]  # type: ignore[attr-defined]
-        path = self._run(Objective(function), optimiser, self.layout.unflatten(self.start), noise, steps, runs)
+        on_trees = Objective(lambda tree: self.problem.objective.function(ravel_pytree(tree)[0]))
+        path = self._run(on_trees, optimiser, self.layout.unflatten(self.start), noise, steps, runs)
         curve = pd.DataFrame(
             {"step": path.steps, "value": path.values - self.problem.minimum, "error": path.errors, "bound": np.nan}
         )

@@ -52,14 +52,14 @@ def at_most(
     measured, limit, errors, floor = (a.ravel() for a in np.broadcast_arrays(measured, limit, errors, floor))
     if not measured.size:
         return not_applicable(f"no point to test {what} on")
-    with np.errstate(invalid="ignore", divide="ignore"):
+    with np.errstate(all="ignore"):
         half, size = -ndtri(FALSE_ALARM / measured.size) * errors, np.maximum(np.abs(measured), np.abs(limit))
         failing = ~(measured - half - limit <= ROUNDING * np.abs(limit) + floor)
         closeness = np.nan_to_num((measured - limit) / size, nan=1.0)
     violated, resolved = bool(failing.any()), size > 1e3 * floor
     worst = int(np.argmax(np.where(failing if violated else resolved, closeness, -np.inf)))
     value, bound = float(measured[worst]), float(limit[worst])
-    low, high = (value - half[worst], value + half[worst]) if errors.any() else (np.nan, np.nan)
+    low, high = (value - float(half[worst]), value + float(half[worst])) if errors.any() else (np.nan, np.nan)
     detail = f"{what}: {value:.4g}" + (f" ± {half[worst]:.2g}" if errors.any() else "") + f" against {bound:.4g}"
     if at is not None:
         detail += f" at {np.ravel(at)[worst]:.6g}"
