@@ -93,7 +93,10 @@ def student_findings(line: pd.DataFrame, summary: pd.DataFrame) -> Iterator[Find
     )
     if count > 1:
         spread, flattest = centre.second_derivative.max() / centre.second_derivative.min(), near.min() / near.max()
-        yield "nesterov.fig3.varied", fact(spread > 2, f"factor {spread:.3g}; between the students' φ″(0)", spread)
+        yield (
+            "nesterov.fig3.varied",
+            fact(spread > 2, f"factor {spread:,.{1 if spread < 10 else 0}f}; between the students' φ″(0)", spread),
+        )
         yield (
             "nesterov.fig3.flat",
             fact(0 <= flattest < 0.01, f"{flattest:.1%}; least φ″ over that of the steepest student", flattest),

@@ -14,6 +14,7 @@ CHORD, PATH = "C3", METHODS["nesterov"][1]
 def trajectories(manifold: Result) -> Drawing:
     runs = list(manifold["paths"].groupby("step_size", sort=False))
     figure, axes = panels(2, 1 + len(runs), 0.6, height_ratios=[1.1, 1])
+    figure.set_layout_engine("constrained", w_pad=0.08)  # Equal aspects otherwise push a label off the page.
     for ax in axes[0]:
         _draw_landscape(ax, manifold)
     chord = manifold["chord"]

@@ -21,7 +21,7 @@ def landscape(frequency: float, landscapes: Result) -> Drawing:
         below.plot(curve.x, curve.derivative, color=INK, linewidth=1)
         below.set_xlabel("$x$")
     axes[0, 0].set_ylabel("$f(x)$")
-    axes[1, 0].set_ylabel("$f$′$(x)$")
+    axes[1, 0].set_ylabel(r"$f\,$′$(x)$")
     return Drawing(figure, curves)
 
 

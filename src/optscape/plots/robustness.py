@@ -1,5 +1,6 @@
 """Each experimental claim against each reading of the omitted settings."""
 
+import re
 from typing import Any
 
 import pandas as pd
@@ -44,9 +45,12 @@ def robustness(readings: Result) -> Drawing:
     figure, axes = panels(len(families), 1, 0.025 * sum(rows) + 0.055 * len(rows) + 0.06, height_ratios=rows)
     for ax, (family, checks) in zip(axes[:, 0], families, strict=True):
         _draw_grid(ax, checks)
-        ax.annotate(
-            FAMILIES.get(family, ""), (0, 1), (-4, 4), "axes fraction", "offset points", ha="right", weight="bold"
-        )
+        names = ", ".join(name for name, _ in _parts(checks.problem.iloc[0]))
+        for text, height, style in (
+            (FAMILIES.get(family, ""), 14, {"weight": "bold"}),
+            (names, 4, {"size": "x-small"}),
+        ):
+            ax.annotate(text, (0, 1), (-4, height), "axes fraction", "offset points", ha="right", **style)
     legend_below(
         figure, extra=[Patch(color=colour, label=f"{mark} {word}".strip()) for colour, mark, word in CELLS.values()]
     )
@@ -55,7 +59,7 @@ def robustness(readings: Result) -> Drawing:
 
 def _draw_grid(ax: Any, checks: pd.DataFrame) -> None:
     readings, claims = list(checks.problem.unique()), list(checks.claim.unique())
-    widths = pd.Series([1.5 if claim.endswith("final_loss") else 1.0 for claim in claims], claims)
+    widths = pd.Series([1.25 if claim.endswith("final_loss") else 1.0 for claim in claims], claims)
     lefts = widths.cumsum() - widths
     for check in checks.itertuples():
         (colour, mark, _), row = CELLS[check.outcome], readings.index(check.problem)
@@ -63,9 +67,15 @@ def _draw_grid(ax: Any, checks: pd.DataFrame) -> None:
         ax.add_patch(Rectangle((left, row), width, 1, facecolor=colour, edgecolor="white"))
         words = f"{mark} {check.detail.partition(';')[0]}".strip()
         ax.text(left + width / 2, row + 0.55, words, ha="center", va="center", size="small", in_layout=False)
-    labels = [reading.replace("_", " ") for reading in readings]
+    labels = [", ".join(value for _, value in _parts(reading)) for reading in readings]
     ax.set_yticks([row + 0.5 for row in range(len(readings))], labels)
     ax.get_yticklabels()[0].set_style("italic")
     ax.set_xticks(lefts + widths / 2, [HEADINGS.get(claim.partition(".")[2], claim) for claim in claims])
     ax.set(xlim=(0, widths.sum()), ylim=(len(readings), 0), frame_on=False)
     ax.tick_params(length=0, labeltop=True, labelbottom=False)
+
+
+def _parts(reading: str) -> list[tuple[str, str]]:
+    """The settings of a reading such as "start (2, 1.5), mu 2", as names and values."""
+    pairs = (part.partition(" ") for part in re.split(", (?=[a-z])", reading))
+    return [(name.replace("_", " "), value.replace("_", " ")) for name, _, value in pairs]

@@ -4,7 +4,7 @@ import pandas as pd
 
 from optscape.arrays import Result
 from optscape.notation import math_number
-from optscape.plots.canvas import GREY, Drawing, legend_below, panels, shades
+from optscape.plots.canvas import GREY, Drawing, key, legend_below, panels, shades
 
 PANELS = {
     "loss": (r"$\phi(t)$", "loss along the gradient"),
@@ -13,21 +13,26 @@ PANELS = {
 }
 
 
+ROUNDING = 1e-26
+"""Below this loss, rounding decides much of the gradient's direction."""
+
+
 def landscape(probes: list[Result]) -> Drawing:
     figure, (axes,) = panels(1, 3, 0.41)
+    lines = pd.concat(probe["line"] for probe in probes)
+    rounded = [(probe["line"].loss < ROUNDING).any() for probe in probes]
     for ax, (column, (label, title)) in zip(axes, PANELS.items(), strict=True):
-        ax.axhline(0, color=GREY, linewidth=0.5)
-        for probe, colour in zip(probes, shades(len(probes)), strict=True):
-            ax.plot(
-                probe["line"].t,
-                probe["line"][column],
-                color=colour,
-                label=_label(probe["summary"]) if "summary" in probe else None,
-            )
+        for probe, colour, dashed in zip(probes, shades(len(probes)), rounded, strict=True):
+            name = _label(probe["summary"]) if "summary" in probe else None
+            ax.plot(probe["line"].t, probe["line"][column], "--" if dashed else "-", color=colour, label=name)
         ax.set(xlabel="$t$", ylabel=label, title=title)
+        if column != "loss" and 0 < 30 * lines[column].min() < lines[column].max():
+            ax.set_yscale("log")
+        else:
+            ax.axhline(0, color=GREY, linewidth=0.5)
     if len(probes) <= 12:
-        legend_below(figure, columns=3)
-    return Drawing(figure, pd.concat(probe["line"] for probe in probes))
+        legend_below(figure, columns=3, extra=[key("direction set by rounding", linestyle="--")] * any(rounded))
+    return Drawing(figure, lines)
 
 
 def _label(summary: pd.DataFrame) -> str:
