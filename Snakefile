@@ -64,4 +64,4 @@ rule worst_case:
 rule robustness:
     """The experimental claims under the full grid of readings."""
     input:
-        outputs_of(full_robustness_figure, full_ledger),
+        outputs_of(full_robustness_figure, full_ledger, full_checks),

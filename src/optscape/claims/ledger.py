@@ -31,11 +31,13 @@ def all_checks(results: list[Result]) -> pd.DataFrame:
     return pd.concat((result["checks"] for result in results), ignore_index=True)
 
 
-def ledger(results: list[Result], grid_name: str) -> pd.DataFrame:
+def ledger(results: list[Result], grid_name: str, checks_file: str = "checks.csv") -> pd.DataFrame:
     checks, claims = all_checks(results), catalogue()
     if unknown := set(checks.claim) - set(claims):
         raise KeyError(f"checks without a claim in the catalogue: {sorted(unknown)}")
-    return pd.DataFrame([_row(name, claim, checks[checks.claim == name], grid_name) for name, claim in claims.items()])
+    return pd.DataFrame(
+        [_row(name, claim, checks[checks.claim == name], grid_name, checks_file) for name, claim in claims.items()]
+    )
 
 
 def verdict(printed: list[str], corrected: list[str], by_readings: bool) -> str:
@@ -48,7 +50,7 @@ def verdict(printed: list[str], corrected: list[str], by_readings: bool) -> str:
     return "reproduced" if "holds" in printed else "undecided"
 
 
-def _row(name: str, claim: dict[str, Any], checks: pd.DataFrame, grid_name: str) -> dict[str, str]:
+def _row(name: str, claim: dict[str, Any], checks: pd.DataFrame, grid_name: str, checks_file: str) -> dict[str, str]:
     printed, corrected = checks[checks.form == "printed"], checks[checks.form == "corrected"]
     by_readings = claim.get("readings", False)
     outcome = verdict(list(printed.outcome), list(corrected.outcome), by_readings)
@@ -67,7 +69,7 @@ def _row(name: str, claim: dict[str, Any], checks: pd.DataFrame, grid_name: str)
         "verdict": outcome,
         "measured": measured,
         "expected": claim["expected"],
-        "evidence": "; ".join([*([f"{claim['figure']}.png"] if "figure" in claim else []), "checks.csv"]),
+        "evidence": "; ".join([*([f"{claim['figure']}.png"] if "figure" in claim else []), checks_file]),
         "rule": RULES["readings" if by_readings else "problems"],
         "correction": claim.get("correction", "") if outcome == "corrected" else "",
         "grid": "" if grids.empty else f"{grid_name if printed.family.notna().any() else 'geometry'} ({grids.iloc[0]})",
