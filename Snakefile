@@ -1,4 +1,4 @@
-"""Every figure and table of both papers. docs/pipeline.md describes the rules and the cache."""
+# Every figure and table of both papers. docs/pipeline.md describes the rules and the cache.
 
 import os
 

@@ -22,7 +22,9 @@ measured = plan.result(
 
 settled = [captions, measured, *theory_results.values()]
 checks = plan.text("figures/checks.csv", "claims.ledger:all_checks", results=[*settled, readings])
-ledger = plan.text("figures/claims.csv", "claims.ledger:ledger", results=[*settled, readings], grid_name="robustness.grid")
+ledger = plan.text(
+    "figures/claims.csv", "claims.ledger:ledger", results=[*settled, readings], grid_name="robustness.grid"
+)
 full_checks = plan.text("figures/checks_full.csv", "claims.ledger:all_checks", results=[*settled, full_readings])
 full_ledger = plan.text(
     "figures/claims_full.csv",
