@@ -7,7 +7,7 @@ import pytest
 from optscape import CurvatureSchedule, PowerSchedule
 from optscape.experiments import additive_noise, multiplicative_noise
 from optscape.experiments.acceleration import square_root_law
-from optscape.experiments.curvature_lemmas import linear_v_stalls, steps_fall_like_a_root, worked_case
+from optscape.experiments.curvature_lemmas import linear_v_stalls, steps_fall_like_a_root, twice_as_slow, worked_case
 from optscape.experiments.curvature_rates import no_slower
 from optscape.experiments.regularisers import g_checks
 from optscape.objectives.linear import g_penalty, l2_penalty
@@ -65,5 +65,6 @@ def test_worked_cases_and_limits():
     terms = 4 / (t + 8), 16 / (t + 8), 4 * (2 * t + 8) / ((t + 8) * t)
     assert worked_case(schedule, t, *terms).outcome == "holds"
     assert worked_case(schedule, t, terms[0], terms[1] / 2, terms[2]).outcome == "violated"
+    assert [twice_as_slow(schedule, mu, t).outcome for mu in (1.0, 2.0)] == ["holds", "violated"]
     assert [linear_v_stalls(v, 2.0).outcome for v in (lambda eta: 2 * eta, np.sqrt)] == ["holds", "violated"]
     assert [steps_fall_like_a_root(CurvatureSchedule(h, 1, 5)).outcome for h in (1e-6, 0.1)] == ["holds", "violated"]

@@ -5,7 +5,7 @@ import pytest
 
 from optscape import heavy_ball, quadratic
 from optscape.experiments.problems import ellipse_problem, quadratic_problem
-from optscape.theory.continuous import scheme_converges, scheme_errors, theorem6, theorem8, trajectory
+from optscape.theory.continuous import gradient_flow, scheme_converges, scheme_errors, theorem6, theorem8, trajectory
 
 VALLEY, START, TIMES = quadratic_problem([0.25, 1.0]), np.array([2.0, 1.0]), np.linspace(0, 40, 201)
 CLOUD = VALLEY.at(np.random.default_rng(0).normal(size=(200, 2)))
@@ -35,6 +35,11 @@ def test_the_scheme_has_order_one_towards_the_ode_and_no_other():
     errors = scheme_errors(VALLEY, START, 2.0, [200, 400, 800])
     assert scheme_converges(errors).outcome == "holds"
     assert scheme_converges(errors.assign(error=errors.error + 0.01)).outcome == "violated"
+
+
+def test_gradient_flow_meets_its_rate_and_no_overstated_one():
+    outcomes = [gradient_flow(replace(VALLEY, aiming=mu), START, TIMES).outcome for mu in (0.25, 0.6)]
+    assert outcomes == ["holds", "violated"]
 
 
 def test_an_overstated_aiming_constant_turns_theorem6():

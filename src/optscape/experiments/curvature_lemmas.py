@@ -114,11 +114,7 @@ def _worked_cases() -> Iterator[Entry]:
     base = mu * t + 8 * smoothness
     formulas = 2 / (mu * t / 2 + 4 * smoothness), 16 / (mu * base), 4 * (base + mu * t) / (mu * base * t)
     yield "curvature.worked.h1", name, worked_case(strong, t, *formulas)
-    yield (
-        "curvature.worked.factor2",
-        name,
-        equal("η at 2t and 2/(μt + 4L)", strong(2 * t), 2 / (mu * t + 4 * smoothness)),
-    )
+    yield "curvature.worked.factor2", name, twice_as_slow(strong, mu, t)
     for form, shift, first, second in (
         ("printed", 8 * smoothness, 32, 2),
         ("corrected", 4 * (2 * smoothness) ** 1.5, 256, 16),
@@ -129,6 +125,10 @@ def _worked_cases() -> Iterator[Entry]:
             CurvatureSchedule(0.5, mu, smoothness), t, (4 / base) ** (2 / 3), (first / base) ** (1 / 3) / mu, tail
         )
         yield f"curvature.worked.half:{form}", name, check
+
+
+def twice_as_slow(schedule: CurvatureSchedule, mu: float, t: Array) -> Check:
+    return equal("η at 2t and 2/(μt + 4L)", schedule(2 * t), 2 / (mu * t + 4 * schedule.smoothness))
 
 
 def worked_case(schedule: CurvatureSchedule, t: Array, steps: Array, distance: Array, gap: Array) -> Check:

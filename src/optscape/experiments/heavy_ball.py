@@ -7,7 +7,7 @@ from optscape.arrays import Result
 from optscape.experiments.problems import ellipse_problem, product_problem, quadratic_problem, terraced_problem
 from optscape.settings.theory import HeavyBall
 from optscape.theory.check import check_table
-from optscape.theory.continuous import scheme_converges, scheme_errors, theorem6, theorem8, trajectory
+from optscape.theory.continuous import gradient_flow, scheme_converges, scheme_errors, theorem6, theorem8, trajectory
 from optscape.theory.oscillating_checks import oscillating_problem
 
 LEVEL = 0.05
@@ -32,6 +32,7 @@ def decay(settings: HeavyBall) -> Result:
         cloud = problem.at(np.random.default_rng(0).normal(size=(500, len(start))) * np.linspace(0, 3, 500)[:, None])
         checks += [
             ("nesterov.thm6", name, local),
+            ("nesterov.flow", name, gradient_flow(problem, point, path.time.to_numpy())),
             ("nesterov.thm8", name, theorem8(problem, path, LEVEL, problem.aiming * LEVEL, cloud)),
         ]
         if local.outcome != "not_applicable":

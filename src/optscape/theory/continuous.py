@@ -2,11 +2,13 @@
 
 import numpy as np
 import pandas as pd
+from scipy.integrate import solve_ivp
 
 from optscape.arrays import Floats
 from optscape.methods.heavy_ball import heavy_ball
 from optscape.methods.momentum import Nesterov
 from optscape.methods.runner import run
+from optscape.objectives.flat import flat_function, value_and_gradient_at
 from optscape.theory.check import Check, all_of, at_most, equal, not_applicable, unmet
 from optscape.theory.conditions import dot
 from optscape.theory.problem import Problem, Sample
@@ -66,6 +68,20 @@ def theorem8(problem: Problem, path: pd.DataFrame, level: float, delta: float, c
     return all_of(
         at_most(f"f − f* ≤ bound after T = {entry.time:.3g}, by time", later.value, bound, at=later.time),
         at_most("f − f* < α after T", later.value.max(), level),
+    )
+
+
+def gradient_flow(problem: Problem, start: Floats, times: Floats) -> Check:
+    """Without momentum, ẋ = −∇f converges like exp(−μt)."""
+    function, point, _ = flat_function(problem.objective, start)
+
+    def field(_: float, x: Floats) -> Floats:
+        return -np.asarray(value_and_gradient_at(function, x)[1])
+
+    gap = problem.at(solve_ivp(field, (0, times[-1]), point, "LSODA", times, rtol=1e-10, atol=1e-14).y.T).gap
+    bound, floor = gap[0] * np.exp(-problem.aiming * times[1:]), SOLVER_FLOOR * gap[0] + problem.resolution
+    return unmet({"f(x₀) < α": gap[0] < problem.level}) or at_most(
+        "f − f* ≤ bound, by time", gap[1:], bound, floor=floor, at=times[1:]
     )
 
 
