@@ -94,7 +94,7 @@ class Hessian:
         shift = 2 * np.linalg.norm(first) / np.linalg.norm(start)
         operator = LinearOperator((self.size,) * 2, lambda v: sign * (self @ v) + shift * v, dtype=float)
         try:
-            values, vectors = eigsh(operator, count, which="LA", v0=start, ncv=basis, tol=tolerance, maxiter=300)
+            values, vectors = eigsh(operator, count, which="LA", v0=start, ncv=basis, tol=tolerance, maxiter=300, rng=0)
         except ArpackNoConvergence:
             warnings.warn(f"Lanczos did not reach the tolerance {tolerance:g}; see the residuals", OptscapeWarning, 3)
             return self._lanczos(sign, count, basis, 100 * tolerance)
