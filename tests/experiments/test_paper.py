@@ -2,8 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from optscape import Hessian
 from optscape.experiments import logistic, manifold, oscillating, student_probes, students, teacher
 from optscape.experiments.network_aiming import measure_student
+from optscape.objectives.flat import Layout
 from optscape.settings.geometry import Aiming
 from optscape.settings.logistic import Grid
 from optscape.settings.manifold import Manifold
@@ -36,9 +38,21 @@ def test_the_unregularised_grid_has_the_reference_gaps(defaults):
     assert ((curves.low < curves["mean"]) & (curves["mean"] < curves.high)).all()
 
 
-def test_a_full_size_student_has_the_reference_geometry(defaults):
+@pytest.fixture(scope="module")
+def trained(defaults):
     training, labels = defaults.students.part(Training), teacher.label(defaults.students.teacher, "fan_in")
-    student = students.train(training, 0, labels)
+    return training, labels, students.train(training, 0, labels)
+
+
+def test_a_students_least_eigenvalue_repeats_exactly_though_lanczos_restarts(trained):
+    training, labels, student = trained
+    regression, start = students.student_problem(training, labels, 0)
+    hessian = Hessian(regression.objective, Layout.of(start).unflatten(student["checkpoints"][7]))
+    assert len({hessian.eigenvalues("least", tolerance=1e-4).residuals[0] for _ in range(2)}) == 1
+
+
+def test_a_full_size_student_has_the_reference_geometry(trained):
+    training, labels, student = trained
     assert student["checkpoints"].shape[1] == 10571
     last = {name: student[name][-1:] for name in ("checkpoints", "checkpoint_epochs")}
     row = measure_student(Aiming(distances=[0.01], directions=1), training, labels, student | last)["summary"].iloc[0]

@@ -50,13 +50,6 @@ def test_singular_and_zero_hessians():
     assert Hessian(jnp.sum, np.ones(102)).eigenvalues().values == 0
 
 
-def test_a_solve_that_has_to_restart_repeats_exactly():
-    scales = np.r_[np.zeros(200), np.repeat([1.0, 2.0], 10)]
-    hessian = Hessian(lambda x: x @ (scales * x) / 2, np.ones(220))
-    first, second = (hessian.eigenvalues("least", 2).vectors for _ in range(2))
-    assert np.array_equal(first, second)
-
-
 def test_a_million_parameters_need_no_matrix():
     scales = np.r_[np.linspace(0, 1, 10**6 - 1), 5.0]
     pairs = Hessian(lambda x: x @ (scales * x) / 2, np.ones(10**6)).eigenvalues(tolerance=1e-4)
