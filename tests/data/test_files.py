@@ -70,6 +70,12 @@ def test_ordinary_forms_give_the_same_data(tmp_path, text):
     assert (data.features.toarray().tolist(), data.targets.tolist()) == (MATRIX, TARGETS)
 
 
+@pytest.mark.parametrize("first", ["#ff0000", "#111", "red"])
+def test_codes_of_digits_in_the_first_column_are_not_comments(tmp_path, first):
+    data = read(tmp_path, f"colour,size,label\n{first},1.5,yes\n#000,2,no\n{first},3,no\n#000,4,yes\n")
+    assert data.targets.tolist() == TARGETS
+
+
 @pytest.mark.parametrize(("text", "message"), BAD.values(), ids=BAD)
 def test_bad_files_are_named_with_their_cause(tmp_path, text, message):
     with pytest.raises(InputError, match=rf"data\.txt: .*{message}"):

@@ -69,8 +69,9 @@ def read_table(text: str, header: bool | None = None, label: str | None = None) 
     separator = _separator(text)
     rows = _rows(text, separator)
     width = _usual_width(rows)
-    remarks = [row for row in rows if _is_comment(row, width)]
-    rows = [row for row in rows if not _is_comment(row, width)]
+    numbers_first = any(re.fullmatch(ANY_NUMBER, row.cells[0]) for row in rows if len(row.cells) == width)
+    remarks = [row for row in rows if _is_comment(row, width, numbers_first)]
+    rows = [row for row in rows if not _is_comment(row, width, numbers_first)]
     # A title is a line of words above the table, shorter than its rows or padded out with empty cells.
     while rows and _is_title(rows[0], width):
         title = rows.pop(0)
@@ -145,11 +146,14 @@ def _usual_width(rows: list[Row]) -> int:
     return widths.most_common(1)[0][0]
 
 
-def _is_comment(row: Row, width: int) -> bool:
-    """A full row that starts like #ff0000 is data."""
-    return row.cells[0].startswith("#") and (
-        len(row.cells) != width or re.fullmatch(r"# .*|#[-+]?\d{0,5}(?:[.,]\d+)?(?<!#)", row.cells[0]) is not None
-    )
+def _is_comment(row: Row, width: int, numbers_first: bool) -> bool:
+    """A full row that starts like #ff0000 is data. So is one like #333, unless the first column holds numbers."""
+    first = row.cells[0]
+    if not first.startswith("#"):
+        return False
+    if len(row.cells) != width or first.startswith("# "):
+        return True
+    return numbers_first and re.fullmatch(r"#[-+]?\d{0,5}(?:[.,]\d+)?(?<!#)", first) is not None
 
 
 def _is_title(row: Row, width: int) -> bool:
