@@ -1,6 +1,7 @@
 """Load ``FILE.py:NAME``."""
 
 import sys
+import unicodedata
 from functools import cache
 from pathlib import Path
 from types import ModuleType
@@ -13,6 +14,7 @@ from optscape.errors import InputError, nearest, user_line
 def load_object(reference: str) -> Any:
     """The file runs as a module, and can import the modules beside it."""
     file, _, name = reference.rpartition(":")
+    name = unicodedata.normalize("NFKC", name)  # As Python does with the names in the file.
     if not file or not name.isidentifier():
         raise InputError(f"{reference!r} must have the form FILE.py:NAME")
     if not Path(file).is_file():
@@ -32,7 +34,8 @@ def _load_module(path: Path) -> ModuleType:
     try:
         exec(compile(path.read_bytes(), path, "exec"), vars(module))
     except SyntaxError as error:
-        raise InputError(f"{error.filename}, line {error.lineno}: {error.msg}") from error
-    except Exception as error:
+        place = f"{error.filename}, line {error.lineno}" if error.lineno else f"{path} is not UTF-8 text"
+        raise InputError(f"{place}: {error.msg}") from error
+    except (Exception, SystemExit) as error:  # A script's own exit would end the study without a word.
         raise InputError(f"{path.name} fails with {type(error).__name__}{user_line(error)}: {error}") from error
     return module
