@@ -1,13 +1,15 @@
 """A table of examples as a sparse matrix with targets."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array, diags_array
+from scipy.sparse import csr_array, diags_array, issparse
 
 from optscape.arrays import Floats
+from optscape.data.limits import LIMITS, require_within
 from optscape.errors import InputError, require_choice
 
 
@@ -24,6 +26,7 @@ class Dataset:
     label: str = "the labels"
 
     def __post_init__(self) -> None:
+        _require_small(self.features)  # Before the conversion, which takes memory for every row and non-zero.
         try:
             features, targets = csr_array(self.features, dtype=float), np.asarray(self.targets, float)
         except (TypeError, ValueError) as error:
@@ -32,15 +35,20 @@ class Dataset:
             raise InputError(
                 f"needs a non-zero matrix and one target a row, not the shapes {features.shape} and {targets.shape}"
             )
+        _require_small(features)
+        if not features.has_canonical_format:
+            features = features.copy()  # The arrays may still be the caller's.
+            features.sum_duplicates()
         if not (np.isfinite(features.data).all() and np.isfinite(targets).all()):
             raise InputError("the features or targets hold NaN or infinity")
-        features.sum_duplicates()
         object.__setattr__(self, "features", features)
         object.__setattr__(self, "targets", targets)
 
     @staticmethod
     def of(features: Any, labels: Any) -> "Dataset":
         """Two label values become ±1, as in a file."""
+        if np.any(pd.isna(np.asarray(labels))):
+            raise InputError("the labels hold NaN or None")
         classes, codes = np.unique(labels, return_inverse=True)
         return Dataset(features, 2.0 * codes - 1, str(classes[1])) if len(classes) == 2 else Dataset(features, labels)
 
@@ -56,10 +64,30 @@ class Dataset:
         return replace(self, features=scaled.tocsr().sorted_indices())
 
 
-def one_hot(column: pd.Series) -> csr_array:
-    """One indicator column per value, in sorted order."""
-    codes, values = pd.factorize(column, sort=True)
-    return csr_array((np.ones(len(codes)), codes, np.arange(len(codes) + 1)), shape=(len(codes), len(values)))
+def as_features(columns: Sequence[Floats | pd.Categorical]) -> csr_array:
+    """Numbers as they are, and one indicator column for each category."""
+    shape = len(columns[0]), len(columns)
+    values, indices, width = np.ones(shape), np.empty(shape, np.int32), 0
+    for place, column in enumerate(columns):  # Either kind puts one entry in each row.
+        if isinstance(column, np.ndarray):
+            values[:, place], indices[:, place] = column, width
+            width += 1
+        else:
+            indices[:, place] = column.codes.astype(np.int32) + width
+            width += len(column.categories)
+    starts = np.arange(0, values.size + 1, len(columns), dtype=np.int32)
+    features = csr_array((values.ravel(), indices.ravel(), starts), shape=(shape[0], width))
+    features.eliminate_zeros()
+    return features
+
+
+def _require_small(features: Any) -> None:
+    for what, count in zip(("rows", "features"), getattr(features, "shape", ()), strict=False):
+        require_within(what, count)
+    if issparse(features):
+        require_within("non-zeros", features.nnz)
+    elif isinstance(features, np.ndarray) and features.size > LIMITS["non-zeros"]:
+        require_within("non-zeros", int(np.count_nonzero(features)))
 
 
 def _reciprocals(sizes: Floats) -> csr_array:
