@@ -1,6 +1,7 @@
 from .data.dataset import Dataset as Dataset
 from .data.files import read_dataset as read_dataset
 from .data.mushrooms import mushrooms as mushrooms
+from .device import use_device as use_device
 from .errors import DivergenceWarning as DivergenceWarning
 from .errors import InputError as InputError
 from .errors import PrecisionWarning as PrecisionWarning
@@ -18,7 +19,9 @@ from .methods.momentum import Nesterov as Nesterov
 from .methods.noise import GaussianNoise as GaussianNoise
 from .methods.optimisers import agnes as agnes
 from .methods.path import Path as Path
+from .methods.runner import compare as compare
 from .methods.runner import run as run
+from .methods.runner import run_batch as run_batch
 from .methods.schedules import PowerSchedule as PowerSchedule
 from .methods.sparse_sgd import sparse_sgd as sparse_sgd
 from .objectives.examples import ellipse as ellipse

@@ -12,16 +12,17 @@ from scipy.linalg import eigh_tridiagonal
 from scipy.sparse.linalg import ArpackNoConvergence, LinearOperator, eigsh
 
 from optscape.arrays import Floats, Tree
+from optscape.compiling import tuned_jit
 from optscape.errors import InputError, OptscapeWarning, require_choice, require_count, require_positive
+from optscape.geometry.lanczos import top_pair, tridiagonal
 from optscape.intervals import mean_interval
 from optscape.objectives.flat import flat_function
 from optscape.objectives.objective import Function, Objective
 from optscape.progress import track
 
-_WIDE = {"xla_cpu_prefer_vector_width": 512}
 # Linearising once leaves each product only the tangent pass.
-_linearise = jax.jit(lambda function, point: jax.linearize(jax.grad(function), point)[1], compiler_options=_WIDE)
-_apply = jax.jit(lambda linear, vector: linear(vector), compiler_options=_WIDE)
+_linearise = tuned_jit(lambda function, point: jax.linearize(jax.grad(function), point)[1])
+_apply = tuned_jit(lambda linear, vector: linear(vector))
 
 
 def hessian_operator(function: Function, point: Floats) -> Callable[[Floats], Floats]:
@@ -56,10 +57,10 @@ class Hessian:
 
     def __init__(self, objective: Objective | Function, point: Tree) -> None:
         function, flat, self._layout = flat_function(objective, point)
-        self._product, self.size = hessian_operator(function, flat), len(flat)
+        self._linear, self.size = _linearise(function, flat), len(flat)
 
     def __matmul__(self, vector: Floats) -> Floats:
-        product = self._product(vector)
+        product = np.asarray(_apply(self._linear, vector))
         if not np.isfinite(product).all():
             raise InputError("the Hessian holds NaN or infinity at this point")
         return product
@@ -74,10 +75,17 @@ class Hessian:
         sign = 1 if which == "largest" else -1
         # The low end of a network's spectrum is crowded, and needs a longer memory than the top.
         basis = max(2 * count + 1, 12 if which == "largest" else 64)
+        start = np.random.default_rng(0).standard_normal(self.size)
+        if (which, count) == ("largest", 1) and basis < self.size:
+            vector = start
+            for _ in range(3):  # Where the top is crowded, ARPACK's restarts do better than these.
+                value, vector, residual, settled = map(np.array, top_pair(self._linear, vector, tolerance))
+                if settled:
+                    return Eigenpairs(value[None], [self._layout.unflatten(vector)], residual[None])
         if basis >= self.size:
             values, vectors = np.linalg.eigh(sign * np.array([self @ row for row in np.eye(self.size)]))
         else:
-            values, vectors = self._lanczos(sign, count, basis, tolerance)
+            values, vectors = self._arpack(start, sign, count, basis, tolerance)
         order = np.argsort(-values)[:count]
         values, rows = sign * values[order], vectors.T[order]
         residuals = np.array(
@@ -85,8 +93,7 @@ class Hessian:
         )
         return Eigenpairs(values, [self._layout.unflatten(row) for row in rows], residuals)
 
-    def _lanczos(self, sign: int, count: int, basis: int, tolerance: float) -> tuple[Floats, Floats]:
-        start = np.random.default_rng(0).standard_normal(self.size)
+    def _arpack(self, start: Floats, sign: int, count: int, basis: int, tolerance: float) -> tuple[Floats, Floats]:
         first = self @ start
         if not first.any():
             return np.zeros(count), np.eye(self.size, count)
@@ -97,7 +104,7 @@ class Hessian:
             values, vectors = eigsh(operator, count, which="LA", v0=start, ncv=basis, tol=tolerance, maxiter=300, rng=0)
         except ArpackNoConvergence:
             warnings.warn(f"Lanczos did not reach the tolerance {tolerance:g}; see the residuals", OptscapeWarning, 3)
-            return self._lanczos(sign, count, basis, 100 * tolerance)
+            return self._arpack(start, sign, count, basis, 100 * tolerance)
         return values - shift, vectors
 
     def trace(self, probes: int = 100, seed: int = 0) -> Estimate:
@@ -112,21 +119,7 @@ class Hessian:
         require_count(probes=probes, steps=steps)
         rng, tables = np.random.default_rng(seed), []
         for probe in track(range(probes), "Spectral density"):
-            nodes, vectors = eigh_tridiagonal(*self._tridiagonal(rng.choice([-1.0, 1.0], self.size), steps))
+            signs = rng.choice([-1.0, 1.0], self.size)
+            nodes, vectors = eigh_tridiagonal(*tridiagonal(self.__matmul__, signs, min(steps, 2 * self.size)))
             tables.append(pd.DataFrame({"probe": probe, "eigenvalue": nodes, "weight": vectors[0] ** 2}))
         return pd.concat(tables, ignore_index=True)
-
-    def _tridiagonal(self, start: Floats, steps: int) -> tuple[list[float], list[float]]:
-        """Without reorthogonalisation: lost orthogonality repeats nodes, but they share out the right weight."""
-        previous, current = np.zeros(self.size), start / np.linalg.norm(start)
-        diagonal: list[float] = []
-        beside = [0.0]
-        for _ in range(min(steps, 2 * self.size)):
-            product = self @ current
-            diagonal.append(float(product @ current))
-            remainder = product - diagonal[-1] * current - beside[-1] * previous
-            beside.append(float(np.linalg.norm(remainder)))
-            if beside[-1] <= 1e-13 * np.linalg.norm(product):
-                break
-            previous, current = current, remainder / beside[-1]
-        return diagonal, beside[1:-1]

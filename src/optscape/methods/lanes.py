@@ -120,6 +120,20 @@ def store(_: Any, array: Any, row: Any, value: Any) -> Any:
     return types.void(array, types.int64, LANES), generate
 
 
+@intrinsic
+def prefetch(_: Any, array: Any, index: Any) -> Any:
+    """Start to load an entry of a flat array into the cache. An index past its end does no harm."""
+
+    def generate(context: Any, builder: Any, signature: Any, operands: Any) -> None:
+        data = context.make_array(signature.args[0])(context, builder, operands[0]).data
+        address, flag = builder.bitcast(builder.gep(data, [operands[1]]), cgutils.voidptr_t), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, flag, flag, flag])
+        declared = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(declared, [address, flag(0), flag(3), flag(1)])  # To read, into all levels, as data.
+
+    return types.void(array, types.int64), generate
+
+
 _EXP_SERIES = tuple(1 / math.factorial(order) for order in range(13, -1, -1))
 _ROUNDER = 1.5 * 2**52 + 1023  # Adding it rounds to a whole number and leaves that, biased, in the low bits.
 _LOG2_HIGH, _LOG2_LOW = 0.6931471803691238, 1.9082149292705877e-10

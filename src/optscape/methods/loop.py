@@ -1,89 +1,134 @@
 """The compiled inner loop of the runner: record, then step, for one chunk of records."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
 
 from optscape.arrays import Array, Tree
+from optscape.compiling import tuned_jit
+from optscape.methods.ensemble import Summary, block_width, pool, summarise
 from optscape.methods.momentum import Coefficients, State
-from optscape.methods.noise import Noise
+from optscape.methods.noise import Draw, Perturb
 from optscape.methods.optimisers import Rule
 from optscape.objectives.objective import Function
 
 Observer = Callable[[State, State, Coefficients], dict[str, Array]]
 """More numbers to record, from one run's state at a record, its state at the next, and the step's coefficients."""
+Record = dict[str, Tree]
 
 
-@dataclass(frozen=True)
+class Chunk(NamedTuple):
+    """`records` records, `stride` steps apart, with each method's coefficients and the noise's ticket by step."""
+
+    records: int
+    stride: int
+    coefficients: list[Coefficients]
+    tickets: Array
+
+
+@jax.tree_util.register_dataclass
+@dataclass(frozen=True, kw_only=True)
 class Loop:
-    """All that the compiled code depends on. Step sizes, data and the number of steps are not among it."""
+    """Only the static fields and the shapes of the others go into compiled code."""
 
-    rule: Rule
-    noise: Noise | None
-    runs: int | None
-    every: int
-    at_lookahead: bool
-    medians: bool
-    keep_runs: bool
+    function: Function
+    observe: Observer | None
+    draw: Draw | None
+    perturb: Perturb | None = field(metadata={"static": True})
+    rules: tuple[Rule, ...] = field(metadata={"static": True})
+    runs: int | None = field(metadata={"static": True})
+    every: int = field(metadata={"static": True})
+    at_lookahead: bool = field(metadata={"static": True})
+    medians: bool = field(metadata={"static": True})
+    keep_runs: bool = field(metadata={"static": True})
 
-    def each_run(self, function: Function) -> Function:
+    def carried(self, state: State) -> State:
+        """Where nothing looks at x, it is not computed."""
+        return state._replace(point=None) if self.at_lookahead and self.observe is None else state
+
+    def run(self, states: list[State], chunk: Chunk) -> tuple[list[State], list[Record]]:
+        """One state for each method, all on the same draws."""
+        runs = self.runs or 1
+        size = sum(leaf.size for leaf in jax.tree.leaves(states[0].lookahead)) // runs
+        # A median needs all runs of a step at once.
+        width = runs if self.medians or self.keep_runs else block_width(runs, size * len(states))
+        if width == runs:
+            return self._run_block(states, chunk, size, jnp.arange(runs))
+        blocks = jax.tree.map(
+            lambda leaf: jnp.moveaxis(leaf.reshape(*leaf.shape[:-1], runs // width, width), -2, 0),
+            (states, jnp.arange(runs)),
+        )
+        after, records = jax.lax.map(lambda block: self._run_block(block[0], chunk, size, block[1]), blocks)
+        return (
+            jax.tree.map(lambda new, old: jnp.moveaxis(new, 0, -2).reshape(old.shape), after, states),
+            jax.tree.map(lambda each: pool(each, width), records, is_leaf=lambda node: isinstance(node, Summary)),
+        )
+
+    def _run_block(self, states: list[State], chunk: Chunk, size: int, runs: Array) -> tuple[list[State], list[Record]]:
+        def draw_for(step: Array) -> Tree:
+            return None if self.draw is None else self.draw(chunk.tickets[step], size, runs)
+
+        def coefficients_at(step: Array) -> list[Coefficients]:
+            return list(jax.tree.map(lambda column: column[step], chunk.coefficients))
+
+        # A step makes the next one's draw. Otherwise XLA computes it again for each array that uses it.
+        def step(index: Array, now: tuple[list[State], Tree]) -> tuple[list[State], Tree]:
+            each = zip(self.rules, now[0], coefficients_at(index), strict=True)
+            return [self._step(*method, now[1]) for method in each], draw_for(index + 1)
+
+        def record_and_step(index: Array, now: Tree) -> tuple[Tree, list[Record]]:
+            first = index * self.every
+            # Without an inner loop, XLA shares the forward pass of the record and the gradient.
+            then = step(first, now) if self.every == 1 else jax.lax.fori_loop(first, first + chunk.stride, step, now)
+            return then, [self._record(*each) for each in zip(now[0], then[0], coefficients_at(first), strict=True)]
+
+        def body(index: Array, carry: Tree) -> Tree:
+            then, records = record_and_step(index, carry[0])
+            return then, jax.tree.map(lambda column, entry: column.at[index].set(entry), carry[1], records)
+
+        # Tracing the body is dear, so the records' shapes come from a record without a step.
+        shapes = jax.eval_shape(lambda: [self._record(s, s, c) for s, c in zip(states, coefficients_at(0), strict=True)])
+        capacity = len(chunk.coefficients[0].step_size) // self.every
+        blank = jax.tree.map(lambda like: jnp.zeros((capacity, *like.shape), like.dtype), shapes)
+        (after, _), records = jax.lax.fori_loop(0, chunk.records, body, ((states, draw_for(0)), blank))
+        return after, records
+
+    def _each_run(self, function: Function) -> Function:
         # With the runs on the last axis, the CPU's vector units work across them.
         return function if self.runs is None else jax.vmap(function, in_axes=-1, out_axes=-1)
 
-    def step(self, function: Function, state: State, coefficients: Coefficients, ticket: Array) -> State:
-        noise, runs = self.noise, self.runs or 1
-        size = sum(leaf.size for leaf in jax.tree.leaves(state.point)) // runs
-
+    def _step(self, rule: Rule, state: State, coefficients: Coefficients, draw: Tree) -> State:
         def one(state: State, draw: Tree) -> State:
-            return self.rule(state, function if noise is None else noise.perturb(function, draw), coefficients)
+            function = self.function if self.perturb is None else self.perturb(self.function, draw)
+            return self.carried(rule(state, function, coefficients))
 
-        return State(*self.each_run(one)(state, None if noise is None else noise.draw(ticket, size, runs)))
+        return State(*self._each_run(one)(state, draw))
 
-    def summarise(self, samples: Array) -> tuple[Array, Array]:
-        if self.runs is None:
-            return samples, jnp.zeros_like(samples)
-        mean = jnp.mean(samples, axis=-1)
-        # Dividing by the size first keeps the squares of huge or tiny values in range.
-        size = jnp.where(mean == 0, 1.0, jnp.abs(mean))
-        spread = jnp.sum(((samples - mean[..., None]) / size[..., None]) ** 2, axis=-1)
-        return mean, size * jnp.sqrt(spread / (self.runs * max(self.runs - 1, 1)))
-
-
-@partial(jax.jit, static_argnums=0, compiler_options={"xla_cpu_prefer_vector_width": 512})
-def run_chunk(
-    loop: Loop, function: Function, observe: Observer | None, state: State, inputs: Tree, records: int, stride: int
-) -> tuple[State, dict[str, Tree]]:
-    """Make `records` records, `stride` steps apart. `inputs` has the coefficients and ticket of each step."""
-
-    def inputs_at(step: Array) -> Tree:
-        return jax.tree.map(lambda column: column[step], inputs)
-
-    def record_and_step(index: Array, before: State) -> tuple[State, dict[str, Tree]]:
-        first = index * loop.every
-        if loop.every == 1:  # Without an inner loop, XLA shares the forward pass of the record and the gradient.
-            after = loop.step(function, before, *inputs_at(first))
-        else:
-            after = jax.lax.fori_loop(first, first + stride, lambda n, s: loop.step(function, s, *inputs_at(n)), before)
-        values = loop.each_run(function)(before.lookahead if loop.at_lookahead else before.point)
-        record: dict[str, Tree] = {"values": loop.summarise(values), "observed": {}}
-        if observe is not None:
-            observed = loop.each_run(lambda *states: observe(*states, inputs_at(first)[0]))(before, after)  # type: ignore[call-arg]
-            record["observed"] = {name: loop.summarise(samples) for name, samples in observed.items()}
-        if loop.medians:
-            record["medians"] = jnp.median(values)
-        if loop.keep_runs:
+    def _record(self, before: State, after: State, coefficients: Coefficients) -> Record:
+        values = self._each_run(self.function)(before.lookahead if self.at_lookahead else before.point)
+        record: Record = {"values": self._summarise(values), "observed": {}}
+        if (observe := self.observe) is not None:
+            observed = self._each_run(lambda now, then: observe(now, then, coefficients))(before, after)
+            record["observed"] = {name: self._summarise(samples) for name, samples in observed.items()}
+        if self.medians:
+            record["medians"] = jnp.median(jnp.where(jnp.isnan(values), jnp.inf, values))
+        if self.keep_runs:
             record["run_values"] = jnp.atleast_1d(values)
-        return after, record
+        return record
 
-    def body(index: Array, carry: tuple[State, dict[str, Tree]]) -> tuple[State, dict[str, Tree]]:
-        after, record = record_and_step(index, carry[0])
-        return after, jax.tree.map(lambda column, entry: column.at[index].set(entry), carry[1], record)
+    def _summarise(self, samples: Array) -> Summary:
+        return Summary(samples, jnp.zeros_like(samples)) if self.runs is None else summarise(samples)
 
-    capacity = len(inputs[0].step_size) // loop.every
-    shapes = jax.eval_shape(record_and_step, 0, state)[1]
-    blank = jax.tree.map(lambda like: jnp.zeros((capacity, *like.shape), like.dtype), shapes)
-    filled: tuple[State, dict[str, Tree]] = jax.lax.fori_loop(0, records, body, (state, blank))
-    return filled
+
+@tuned_jit
+def run_chunk(loop: Loop, states: list[State], chunk: Chunk) -> tuple[list[State], list[Record]]:
+    """The states and the records have one row for each start."""
+    if len(jax.tree.leaves(states)[0]) > 1:
+        return jax.vmap(loop.run, (0, None))(states, chunk)
+    # A batch of one would take XLA's slower, batched matrix products.
+    one = loop.run(jax.tree.map(lambda leaf: leaf[0], states), chunk)
+    after, records = jax.tree.map(lambda leaf: leaf[None], one)
+    return after, records

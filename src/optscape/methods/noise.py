@@ -4,27 +4,34 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
-import jax
 import jax.numpy as jnp
 import numpy as np
 from jax.flatten_util import ravel_pytree
+from jax.tree_util import Partial
 
 from optscape.arrays import Array, Tree
 from optscape.errors import require_non_negative
+from optscape.methods.normal import random_bits, to_normal
 from optscape.objectives.objective import Function
+
+Draw = Callable[[Array, int, Array], Tree]
+"""From a step's ticket, a point's size and some runs' numbers to their randomness, with the runs on the last axis."""
+Perturb = Callable[[Function, Tree], Function]
+"""From the objective and one run's draw to that run's random function."""
 
 
 class Noise(Protocol):
-    """A hashable source of random functions."""
+    """A source of random functions."""
 
     def tickets(self, seed: int, runs: int) -> Callable[[int], Array]:
         """A stream that hands out one row of integers for each of the next so many steps."""
 
-    def draw(self, ticket: Array, size: int, runs: int) -> Tree:
-        """A step's randomness for points of `size` numbers, with the runs on the last axis."""
+    @property
+    def draw(self) -> Draw:
+        """A pytree, so that the noise's size is not compiled in."""
 
-    def perturb(self, function: Function, draw: Tree) -> Function:
-        """The random function of one run."""
+    @staticmethod
+    def perturb(function: Function, draw: Tree) -> Function: ...
 
 
 @dataclass(frozen=True)
@@ -42,15 +49,14 @@ class GaussianNoise:
 
     def tickets(self, seed: int, runs: int) -> Callable[[int], Array]:
         rng = np.random.default_rng(seed)
-        return lambda steps: rng.integers(2**32, size=(steps, 2, 2), dtype=np.uint32)
+        return lambda steps: rng.integers(2**64, size=(steps, 2), dtype=np.uint64)
 
-    def draw(self, ticket: Array, size: int, runs: int) -> Tree:
-        return (
-            1 + self.multiplicative * _normal(ticket[0], (runs,)) if self.multiplicative else None,
-            self.additive / size**0.5 * _normal(ticket[1], (size, runs)) if self.additive else None,
-        )
+    @property
+    def draw(self) -> Draw:
+        return Partial(_draw, float(self.additive) or None, float(self.multiplicative) or None)
 
-    def perturb(self, function: Function, draw: Tree) -> Function:
+    @staticmethod
+    def perturb(function: Function, draw: Tree) -> Function:
         factor, tilt = draw
 
         def noisy(point: Tree) -> Array:
@@ -60,6 +66,13 @@ class GaussianNoise:
         return noisy
 
 
-def _normal(key: Array, shape: tuple[int, ...]) -> Array:
-    # Single-precision draws cost a third as much, and their variance is right to seven digits.
-    return jax.random.normal(jax.random.wrap_key_data(key, impl="threefry2x32"), shape, jnp.float32).astype(float)
+def _draw(additive: Array, multiplicative: Array, ticket: Array, size: int, runs: Array) -> Tree:
+    coordinates = runs * size + jnp.arange(size)[:, None]
+    return (
+        None if multiplicative is None else 1 + multiplicative * _normal(ticket[0], runs),
+        None if additive is None else additive / size**0.5 * _normal(ticket[1], coordinates),
+    )
+
+
+def _normal(key: Array, places: Array) -> Array:
+    return to_normal(random_bits(key, places)).astype(float)

@@ -3,17 +3,18 @@
 Nothing here switches JAX to double precision.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 import jax
 import jax.numpy as jnp
+import numpy as np
 
 from optscape.arrays import Array, Tree
 from optscape.errors import InputError, user_line
-from optscape.methods.momentum import Agnes, Coefficients, Method, State, advance
+from optscape.methods.momentum import Agnes, Coefficients, GradientDescent, Method, State, advance
 from optscape.methods.schedules import StepSize
-from optscape.objectives.tracing import fingerprint
+from optscape.objectives.tracing import Pinned, fingerprint
 
 
 @runtime_checkable
@@ -29,31 +30,20 @@ Rule = Callable[[State, Callable[[Tree], Array], Coefficients], State]
 """One step: from a state, the (possibly noisy) function of this step and its coefficients, to the next state."""
 
 
-def prepare(method: Method | Optimiser, start: Tree) -> tuple[Rule, State]:
-    """The step rule and first state of one of our methods or of a user's optimiser."""
+def prepare(method: Method | Optimiser, starts: Sequence[Tree]) -> tuple[Rule, State]:
+    """The step rule of one of our methods or of a user's optimiser, and its first state with a row for each start."""
+    points = jax.tree.map(lambda *leaves: np.stack(leaves), *starts)
     if isinstance(method, Method):
-        return _momentum_rule, State(start, start, jax.tree.map(lambda leaf: 0 * leaf, start))
+        rule: Rule = _descent_rule if isinstance(method, GradientDescent) else _momentum_rule
+        return rule, State(points, points, jax.tree.map(np.zeros_like, points))
     if isinstance(method, type) or not isinstance(method, Optimiser):
         raise InputError(f"an optimiser is an object with init(params) and update(grads, state, params), not {method}")
-    import optax
-
-    def rule(state: State, function: Callable[[Tree], Array], _: Coefficients) -> State:
-        value, gradient = jax.value_and_grad(function)(state.point)
-        try:
-            updates, memory = method.update(gradient, state.memory, state.point)
-        except TypeError:
-            if not isinstance(method, optax.GradientTransformationExtraArgs):
-                raise
-            extra = {"value": value, "grad": gradient, "value_fn": function}  # Line searches ask for these.
-            updates, memory = method.update(gradient, state.memory, state.point, **extra)
-        point = optax.apply_updates(state.point, updates)
-        return State(point, point, memory)
-
+    rule = _optimiser_rule(method)
     try:
-        first = State(start, start, method.init(jax.tree.map(jnp.asarray, start)))
-        (once, second), (again, _) = _trace_step(rule, first), _trace_step(rule, first)
+        firsts = [State(start, start, method.init(jax.tree.map(jnp.asarray, start))) for start in starts]
+        (once, second), (again, _) = _trace_step(rule, firsts[0]), _trace_step(rule, firsts[0])
         # A compiled loop needs the first state to have the second's types, but users start buffers at a plain 0.
-        first = jax.tree.map(_like, first, second)
+        first = jax.tree.map(lambda model, *leaves: jnp.stack([_like(leaf, model) for leaf in leaves]), second, *firsts)
     except Exception as error:
         cause = str(error).partition("\n")[0]
         raise InputError(
@@ -65,11 +55,35 @@ def prepare(method: Method | Optimiser, start: Tree) -> tuple[Rule, State]:
             "the optimiser's update changes from call to call, but it is compiled once: "
             "keep counters and random keys in its state, not on self or in NumPy"
         )
-    return rule, first
+    return Pinned(rule, id(method), fingerprint(once)), first
+
+
+def _optimiser_rule(optimiser: Optimiser) -> Rule:
+    import optax
+
+    def rule(state: State, function: Callable[[Tree], Array], _: Coefficients) -> State:
+        value, gradient = jax.value_and_grad(function)(state.lookahead)
+        try:
+            updates, memory = optimiser.update(gradient, state.memory, state.lookahead)
+        except TypeError:
+            if not isinstance(optimiser, optax.GradientTransformationExtraArgs):
+                raise
+            extra = {"value": value, "grad": gradient, "value_fn": function}  # Line searches ask for these.
+            updates, memory = optimiser.update(gradient, state.memory, state.lookahead, **extra)
+        point = optax.apply_updates(state.lookahead, updates)
+        return State(point, point, memory)
+
+    return rule
 
 
 def _momentum_rule(state: State, function: Callable[[Tree], Array], coefficients: Coefficients) -> State:
     return advance(state, jax.grad(function)(state.lookahead), coefficients)
+
+
+def _descent_rule(state: State, function: Callable[[Tree], Array], coefficients: Coefficients) -> State:
+    """The velocity stays 0, so its arrays need not be touched."""
+    point = _momentum_rule(state, function, coefficients).point
+    return State(point, point, state.memory)
 
 
 def _trace_step(rule: Rule, state: State) -> tuple[Any, State]:

@@ -4,8 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from jax.tree_util import Partial
 
 from optscape.arrays import Array
+from optscape.methods.noise import Draw
 from optscape.methods.sampling import epoch_samples
 from optscape.objectives.objective import Function
 
@@ -30,8 +32,14 @@ class RowNoise:
 
         return take
 
-    def draw(self, ticket: Array, size: int, runs: int) -> Array:
-        return ticket
+    @property
+    def draw(self) -> Draw:
+        return Partial(_rows_of)
 
-    def perturb(self, function: Function, draw: Array) -> Function:
+    @staticmethod
+    def perturb(function: Function, draw: Array) -> Function:
         return lambda weights: function(weights, draw)
+
+
+def _rows_of(ticket: Array, size: int, runs: Array) -> Array:
+    return ticket[runs]

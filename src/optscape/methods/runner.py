@@ -1,32 +1,99 @@
-"""Run any method on any objective, once or as an ensemble."""
+"""Run methods on an objective: once or as an ensemble, side by side, or from many starts."""
 
 import warnings
-from collections.abc import Callable, Collection
-from itertools import pairwise
+from collections.abc import Collection, Mapping, Sequence
+from typing import TypedDict, Unpack
 
 import jax
 import numpy as np
 
-from optscape.arrays import Array, Tree
+from optscape.arrays import Tree
 from optscape.errors import DivergenceWarning, InputError, require_count
+from optscape.methods.chunks import chunks
 from optscape.methods.loop import Loop, Observer, run_chunk
-from optscape.methods.momentum import Coefficients, Method, State
+from optscape.methods.momentum import Method, State
 from optscape.methods.noise import Noise
 from optscape.methods.optimisers import Optimiser, prepare
-from optscape.methods.path import Curve, Path, first_divergence
+from optscape.methods.path import Path, all_overflowed, assemble_path
+from optscape.objectives.flat import Layout
 from optscape.objectives.objective import Function, Objective, as_objective, as_point, as_pytree
-from optscape.progress import track
 
-CHUNK_STEPS = 1024
-"""Steps per compiled call. Between calls a run can be interrupted, or stopped because it has diverged."""
 MOST_NUMBERS = 2 * 10**8
 """The most numbers in an ensemble's state, and in a run's records."""
+MOST_STEPS = 10**10
+
+
+class Options(TypedDict, total=False):
+    """The keywords of `run`, which describes them."""
+
+    noise: Noise | None
+    runs: int | None
+    seed: int
+    every: int
+    at_lookahead: bool
+    observe: Observer | None
+    keep: Collection[int]
+    medians: bool
+    keep_runs: bool
+    warn: bool
 
 
 def run(
+    objective: Objective | Function, method: Method | Optimiser, start: Tree, steps: int, **options: Unpack[Options]
+) -> Path:
+    """Take `steps` steps from `start`, and record f at steps 0, `every`, 2·`every`, ….
+
+    >>> from optscape import GradientDescent
+    >>> run(lambda x: x**2 / 2, GradientDescent(0.5), 1.0, steps=2).values.tolist()
+    [0.5, 0.125, 0.03125]
+
+    With `noise`, drawn from `seed`, an ensemble of `runs` keeps the mean and its standard error; `medians` and
+    `keep_runs` keep more. `at_lookahead` reports x′, which PyTorch stores, instead of x. `keep` lists steps whose
+    points are kept. A run that diverges sets `diverged_at` and, unless `warn` is false, warns; from the first overflow
+    on, values are infinite.
+    """
+    return _run(objective, [method], [start], steps, **options)[0]
+
+
+def compare(
+    objective: Objective | Function,
+    methods: Mapping[str, Method | Optimiser],
+    start: Tree,
+    steps: int,
+    **options: Unpack[Options],
+) -> dict[str, Path]:
+    """`run` for each method, on noise that is drawn once.
+
+    >>> from optscape import GradientDescent
+    >>> paths = compare(lambda x: x**2 / 2, {"short": GradientDescent(0.5), "long": GradientDescent(1)}, 1.0, steps=1)
+    >>> {name: float(path.final) for name, path in paths.items()}
+    {'short': 0.5, 'long': 0.0}
+    """
+    if not isinstance(methods, Mapping) or not methods:
+        raise InputError("methods must be a dictionary of at least one method by name")
+    return dict(zip(methods, _run(objective, list(methods.values()), [start], steps, **options), strict=True))
+
+
+def run_batch(
     objective: Objective | Function,
     method: Method | Optimiser,
-    start: Tree,
+    starts: Sequence[Tree],
+    steps: int,
+    **options: Unpack[Options],
+) -> list[Path]:
+    """`run` from each start, in one batch. That keeps a GPU busy with small networks.
+
+    >>> from optscape import GradientDescent
+    >>> [float(path.final) for path in run_batch(lambda x: x**2 / 2, GradientDescent(0.5), [1.0, 4.0], steps=1)]
+    [0.5, 2.0]
+    """
+    return _run(objective, [method], starts, steps, **options)
+
+
+def _run(
+    objective: Objective | Function,
+    methods: Sequence[Method | Optimiser],
+    starts: Sequence[Tree],
     steps: int,
     *,
     noise: Noise | None = None,
@@ -39,110 +106,87 @@ def run(
     medians: bool = False,
     keep_runs: bool = False,
     warn: bool = True,
-) -> Path:
-    """Take `steps` steps from `start`, and record f at steps 0, `every`, 2·`every`, ….
+) -> list[Path]:
+    """The path of each method from each start, in that order."""
+    _check_counts(steps, seed, every, runs, keep)
+    starts = _points(starts)
+    width = runs or (None if noise is None else 1)
+    _refuse_excess(starts[0], len(methods) * len(starts), width or 1, steps // every + 1, len(keep), keep_runs)
+    rules, first_states = zip(*(prepare(method, starts) for method in methods), strict=True)
+    loop = Loop(
+        function=jax.device_put(as_objective(objective).traced(starts[0])),
+        observe=None if observe is None else as_pytree(observe),
+        draw=None if noise is None else noise.draw,
+        perturb=None if noise is None else noise.perturb,
+        rules=rules,
+        runs=width,
+        every=every,
+        at_lookahead=at_lookahead,
+        medians=medians,
+        keep_runs=keep_runs,
+    )
 
-    >>> from optscape import GradientDescent
-    >>> run(lambda x: x**2 / 2, GradientDescent(0.5), 1.0, steps=2).values.tolist()
-    [0.5, 0.125, 0.03125]
+    def points(states: list[State]) -> list[Tree]:
+        shown = jax.tree.map(np.array, [state.lookahead if at_lookahead else state.point for state in states])
+        if width:
+            shown = jax.tree.map(lambda leaf: np.moveaxis(leaf, -1, 1) if runs else leaf[..., 0], shown)
+        return _rows(shown, len(starts))
 
-    An ensemble of `runs` keeps the mean and its standard error; `medians` and `keep_runs` keep more.
-    `at_lookahead` reports x′, which PyTorch stores, instead of x. `keep` lists steps whose points are kept.
-    A run that diverges sets `diverged_at` and, with `warn`, warns; from the first overflow on, values are infinite.
-    """
+    states = [loop.carried(_widened(state, width)) for state in first_states]
+    pieces, kept = [], {}
+    for first, chunk in chunks(methods, None if noise is None else noise.tickets(seed, width or 1), steps, every, keep):
+        if first in keep:
+            kept[first] = points(states)
+        after, records = run_chunk(loop, states, chunk)
+        states = after if chunk.stride else states
+        pieces.append(jax.tree.map(lambda column, n=chunk.records: np.asarray(column)[:, :n], records))
+        if all(map(all_overflowed, pieces[-1])):
+            break
+
+    whole = _rows(jax.tree.map(lambda *columns: np.concatenate(columns, axis=1), *pieces), len(starts))
+    recorded = np.arange(0, steps + 1, every)
+    paths = [
+        assemble_path(record, recorded, final, {step: at[index] for step, at in kept.items()}, noisy=noise is not None)
+        for index, (record, final) in enumerate(zip(whole, points(states), strict=True))
+    ]
+    if warn and (diverged := [path.diverged_at for path in paths if path.diverged_at is not None]):
+        which = "the run" if len(paths) == 1 else f"{len(diverged)} of {len(paths)} runs"
+        warnings.warn(f"{which} diverged at step {min(diverged)}", DivergenceWarning, stacklevel=3)
+    return paths
+
+
+def _check_counts(steps: int, seed: int, every: int, runs: int | None, keep: Collection[int]) -> None:
     require_count(0, steps=steps, seed=seed)
     require_count(every=every, runs=1 if runs is None else runs)
+    if steps > MOST_STEPS or every > MOST_NUMBERS // 4:
+        raise InputError(f"the limits are {MOST_STEPS:.0e} for steps and {MOST_NUMBERS // 4:.0e} for every")
     if any(step % every or not 0 <= step <= steps for step in (steps, *keep)):
         raise InputError(f"steps, and each step in keep, must be a multiple of every={every} from 0 to {steps}")
-    start = as_point(start)
-    width = runs or (None if noise is None else 1)
-    _refuse_excess(start, width or 1, (steps // every + 1) * (width or 1 if keep_runs else 1))
-    function = as_objective(objective).traced(start)
-    rule, state = prepare(method, start)
-    if width:
-        state = jax.tree.map(lambda leaf: jax.numpy.broadcast_to(leaf[..., None], (*leaf.shape, width)), state)
-    loop = Loop(rule, noise, width, every, at_lookahead, medians, keep_runs)
-    observer = None if observe is None else as_pytree(observe)
-    tickets = None if noise is None else noise.tickets(seed, width or 1)
-
-    def reported(state: State) -> Tree:
-        point = jax.tree.map(np.array, state.lookahead if at_lookahead else state.point)
-        if width is None:
-            return point
-        return jax.tree.map(lambda leaf: leaf[..., 0] if runs is None else np.moveaxis(leaf, -1, 0), point)
-
-    chunk = max(CHUNK_STEPS // every, 1) * every
-    edges = sorted({*range(0, steps, chunk), *keep, steps})
-    pieces, kept = [], {}
-    for first, last in track([*pairwise(edges), (steps, steps)], "Running"):
-        if first in keep:
-            kept[first] = reported(state)
-        # The last call only records. Its state is dropped.
-        records, stride = ((last - first) // every, every) if last > first else (1, 0)
-        inputs = _step_inputs(method, tickets, first, last - first, chunk)
-        after, piece = run_chunk(loop, function, observer, state, inputs, records, stride)
-        state = after if stride else state
-        pieces.append(jax.tree.map(lambda column, n=records: np.asarray(column)[:n], piece))
-        if not np.isfinite(pieces[-1]["values"][0]).all():
-            break
-    path = _assemble(pieces, np.arange(0, steps + 1, every), reported(state), kept, noisy=noise is not None)
-    if path.diverged and warn:
-        warnings.warn(f"the run diverged at step {path.diverged_at}", DivergenceWarning, stacklevel=2)
-    return path
 
 
-def _refuse_excess(start: Tree, runs: int, records: int) -> None:
-    size = runs * sum(leaf.size for leaf in jax.tree.leaves(start))
+def _points(starts: Sequence[Tree]) -> list[Tree]:
+    points = [as_point(start) for start in starts]
+    if len({Layout.of(point) for point in points}) != 1:
+        raise InputError("starts must be a list of at least one point, all of one shape")
+    return points
+
+
+def _refuse_excess(start: Tree, paths: int, runs: int, records: int, kept: int, keep_runs: bool) -> None:
+    size = paths * runs * sum(leaf.size for leaf in jax.tree.leaves(start))
     if size > MOST_NUMBERS:
         raise InputError(f"runs × dimension is {size:.2g}, past the limit of {MOST_NUMBERS:.0e}; use fewer runs")
-    if records > MOST_NUMBERS:
-        raise InputError(
-            f"the run would record {records:.2g} values, past the limit of {MOST_NUMBERS:.0e}; raise every"
-        )
+    if (values := paths * records * (runs if keep_runs else 1)) > MOST_NUMBERS:
+        raise InputError(f"the run would record {values:.2g} values, past the limit of {MOST_NUMBERS:.0e}; raise every")
+    if size * kept > 10 * MOST_NUMBERS:
+        raise InputError(f"the kept points have {size * kept:.2g} numbers, past the limit of {10 * MOST_NUMBERS:.0e}")
 
 
-def _step_inputs(
-    method: Method | Optimiser, tickets: Callable[[int], Array] | None, first: int, count: int, length: int
-) -> tuple[Coefficients, Array]:
-    """The coefficients and tickets of `count` steps, padded to one length so that nothing is compiled again."""
-    table = np.zeros((3, length))
-    if isinstance(method, Method):
-        # A schedule is never asked about a step that is not taken, unless the run takes none.
-        steps = np.arange(first, first + count) if count else np.array([max(first - 1, 0)])
-        with np.errstate(invalid="ignore"):
-            for row, coefficient in zip(table, method.coefficients(steps), strict=True):
-                row[: len(steps)] = coefficient
-        valid = np.isfinite(table).all(axis=0) & (table[0] >= 0)
-        if not valid.all():
-            wrong = int(np.argmin(valid))
-            raise InputError(f"the schedule gives the step size {table[0, wrong]} at step {first + wrong}")
-    if tickets is None:
-        return Coefficients(*table), None
-    drawn = tickets(count)
-    return Coefficients(*table), np.concatenate([drawn, np.zeros((length - count, *drawn.shape[1:]), drawn.dtype)])
+def _widened(state: State, runs: int | None) -> State:
+    if runs is None:
+        return state
+    return State(*jax.tree.map(lambda leaf: jax.numpy.broadcast_to(leaf[..., None], (*leaf.shape, runs)), state))
 
 
-def _assemble(pieces: list[Tree], steps: Array, final: Tree, kept: dict[int, Tree], *, noisy: bool) -> Path:
-    def join(*columns: Array) -> Array:
-        whole = np.concatenate(columns)
-        return np.concatenate([whole, np.full((len(steps) - len(whole), *whole.shape[1:]), np.inf)])
-
-    record = jax.tree.map(join, *pieces)
-    values, errors = record["values"]
-    if not np.isfinite(values[0]):
-        raise InputError(f"the function returns {'NaN' if np.isnan(values[0]) else values[0]} at the start")
-    # Noise alone can lift a run far above a start at the minimum, so the first step sets the scale too.
-    blown = first_divergence(values, max(1.0, *np.abs(values[: 2 if noisy else 1])))
-    if blown is not None and not np.isfinite(values[blown]):
-        values[blown:] = errors[blown:] = np.inf
-    return Path(
-        steps=steps,
-        values=values,
-        errors=errors,
-        final=final,
-        diverged_at=None if blown is None else int(steps[blown]),
-        observed={name: Curve(*curve) for name, curve in record["observed"].items()},
-        kept=kept,
-        medians=record.get("medians"),
-        run_values=record.get("run_values"),
-    )
+def _rows(trees: list[Tree], count: int) -> list[Tree]:
+    """From one tree for each method, with a row for each start, to one tree for each method and start."""
+    return [jax.tree.map(lambda leaf, row=row: leaf[row, ...], tree) for tree in trees for row in range(count)]

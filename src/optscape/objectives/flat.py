@@ -1,6 +1,8 @@
 """Pytrees as flat vectors, which is how the estimators of geometry see them."""
 
+import math
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Any
 
 import jax
@@ -25,10 +27,10 @@ class Layout:
         return Layout(structure, tuple(np.shape(leaf) for leaf in leaves))
 
     def unflatten(self, flat: Array) -> Tree:
-        ends = np.cumsum([0, *(int(np.prod(shape)) for shape in self.shapes)])
-        return self.structure.unflatten(
-            flat[ends[i] : ends[i + 1]].reshape(shape) for i, shape in enumerate(self.shapes)
-        )
+        # The gradient of one split is one concatenation. Slices would each be padded to full length and added.
+        split = np.split if isinstance(flat, np.ndarray) else jax.numpy.split
+        pieces = split(flat, list(accumulate(map(math.prod, self.shapes)))[:-1])
+        return self.structure.unflatten(piece.reshape(shape) for piece, shape in zip(pieces, self.shapes, strict=True))
 
     def __call__(self, function: Function, flat: Array) -> Array:
         return function(self.unflatten(flat))

@@ -11,6 +11,7 @@ from jax.tree_util import Partial
 
 from optscape.arrays import Array, Floats, Tree
 from optscape.errors import InputError, require_choice, require_count
+from optscape.objectives.layer_product import layer_product
 from optscape.objectives.objective import Function, Objective, as_pytree
 
 ACTIVATIONS: dict[str, Function] = {
@@ -51,7 +52,7 @@ class MLP:
     def __call__(self, parameters: Tree, inputs: Array) -> Array:
         hidden = inputs.T  # With the samples on the last axis, the CPU's vector units are full.
         for weights, biases in parameters[:-1]:
-            hidden = ACTIVATIONS[self.activation](weights @ hidden + biases[:, None])
+            hidden = ACTIVATIONS[self.activation](layer_product(weights, hidden) + biases[:, None])
         weights, biases = parameters[-1]
         return (weights @ hidden + biases[:, None]).T
 
@@ -70,7 +71,8 @@ class Regression:
 
     @property
     def objective(self) -> Objective:
-        return Objective(Partial(_loss, as_pytree(self.apply), self.inputs, self.targets, self.factor))
+        loss = Partial(_loss, as_pytree(self.apply), self.inputs, self.targets, self.factor)
+        return Objective(loss, sealed=type(self.apply) is MLP)
 
     def residuals(self, parameters: Tree, inputs: Array, targets: Array) -> Array:
         """The errors on some rows as a vector r, scaled so that the loss on all rows is ‖r‖²/2."""

@@ -1,9 +1,11 @@
 """A function to minimise, and the checks that a user's function and start must pass."""
 
 import numbers
+import re
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 import jax
@@ -13,7 +15,7 @@ from jax.tree_util import Partial
 import optscape.objectives.precision  # noqa: F401
 from optscape.arrays import Array, Tree
 from optscape.errors import InputError, PrecisionWarning
-from optscape.objectives.tracing import fingerprint, trace_scalar
+from optscape.objectives.tracing import Pinned, fingerprint, trace_scalar
 
 Function = Callable[..., Array]
 
@@ -32,6 +34,8 @@ class Objective:
     function: Function
     minimum: float | None = None
     projection: Function | None = None
+    sealed: bool = field(default=False, repr=False)
+    """Whether the function reads nothing but its arguments, so that one check serves all points of a shape."""
 
     def __call__(self, point: Tree) -> float:
         point = as_point(point)
@@ -44,31 +48,35 @@ class Objective:
     def traced(self, point: Tree) -> Function:
         """The function, checked at `point`, as a pytree that compiled code can take as an argument."""
         function = as_pytree(self.function)
-        jaxpr = trace_scalar(function, point)
-        text = str(jaxpr)
-        if "f32[" in text or "f16[" in text:
-            warnings.warn(
-                "part of the function is computed in float32, so results have about 7 digits; make its arrays with "
-                "NumPy in float64, or call jax.config.update('jax_enable_x64', True) before making them",
-                PrecisionWarning,
-                stacklevel=3,
-            )
-        return Partial(_Pinned(function.func, fingerprint(jaxpr)), *function.args, **function.keywords)
+        pinned = _pin_sealed(*_outline((function, point))) if self.sealed else _pin(function, point)
+        return Partial(_Scalar(pinned), *function.args, **function.keywords)
+
+
+def _pin(function: Partial, point: Tree) -> Pinned:
+    jaxpr = trace_scalar(function, point)
+    if re.search(r"f(32|16)\[", str(jaxpr)):
+        warnings.warn(
+            "part of the function is computed in float32, so results have about 7 digits; make its arrays with "
+            "NumPy in float64, or call jax.config.update('jax_enable_x64', True) before making them",
+            PrecisionWarning,
+            stacklevel=4,
+        )
+    return Pinned(function.func, id(function.func), fingerprint(jaxpr))
+
+
+@lru_cache(256)
+def _pin_sealed(structure: Any, leaves: tuple[jax.ShapeDtypeStruct, ...]) -> Pinned:
+    return _pin(*structure.unflatten(leaves))
+
+
+def _outline(tree: Tree) -> tuple[Any, tuple[jax.ShapeDtypeStruct, ...]]:
+    leaves, structure = jax.tree.flatten(tree)
+    return structure, tuple(jax.ShapeDtypeStruct(np.shape(leaf), np.result_type(leaf)) for leaf in leaves)
 
 
 @dataclass(frozen=True)
-class _Pinned:
-    """A function that equals an earlier self only while it computes the same thing.
-
-    JAX alone would reuse compiled code after a global variable of the function has changed.
-    """
-
-    function: Function = field(compare=False)
-    fingerprint: bytes
-    identity: int = field(init=False)
-
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "identity", id(self.function))
+class _Scalar:
+    function: Function
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Array:
         return jax.numpy.asarray(self.function(*arguments, **keywords), float).reshape(())

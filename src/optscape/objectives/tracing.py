@@ -1,8 +1,9 @@
 """Look at what a user's JAX code computes, without running it."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from typing import Any
 
 import jax
@@ -10,6 +11,21 @@ import numpy as np
 
 from optscape.arrays import Tree
 from optscape.errors import InputError, user_line
+
+
+@dataclass(frozen=True)
+class Pinned:
+    """A function that equals an earlier one, and shares its compiled code, only while it computes the same thing.
+
+    JAX alone would reuse compiled code after a global variable of the function has changed.
+    """
+
+    function: Callable[..., Any] = field(compare=False)
+    identity: int
+    fingerprint: bytes
+
+    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
+        return self.function(*arguments, **keywords)
 
 
 def trace_scalar(function: Any, point: Tree) -> Any:

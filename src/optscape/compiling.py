@@ -1,0 +1,53 @@
+"""How JAX compiles our code: with options for speed on a CPU, and once for all processes."""
+
+import warnings
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache, wraps
+from typing import Any, ParamSpec, TypeVar
+
+import jax
+
+from optscape.cache_folder import compiled_code_folder
+
+Arguments, Value = ParamSpec("Arguments"), TypeVar("Value")
+
+CPU_OPTIONS: dict[str, Any] = {
+    "xla_cpu_prefer_vector_width": 512,
+    # Without it, a loop copies its whole state in every step.
+    "xla_cpu_copy_insertion_use_region_analysis": True,
+    # YNNPACK multiplies matrices well, but sums over an ensemble ten times slower than XLA's own code.
+    "xla_cpu_experimental_ynn_fusion_type": "LIBRARY_FUSION_TYPE_INDIVIDUAL_DOT",
+}
+
+
+def tuned_jit(function: Callable[Arguments, Value]) -> Callable[Arguments, Value]:
+    """`jax.jit` for a hot function that no other compiled code calls."""
+    compiled = cache(lambda: jax.jit(function, compiler_options=_known_options()))
+
+    @wraps(function)
+    def call(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Value:
+        value: Value = compiled()(*arguments, **keywords)
+        return value
+
+    return call
+
+
+@cache
+def _known_options() -> dict[str, Any]:
+    """XLA may drop an option in any release, and then refuses it."""
+    try:
+        jax.jit(lambda x: x, compiler_options=CPU_OPTIONS).lower(0).compile()
+    except jax.errors.JaxRuntimeError:
+        return {}
+    return CPU_OPTIONS
+
+
+def keep_compiled_code() -> None:
+    """Switch on JAX's disk cache, unless the user has chosen a folder for it or there is nowhere to write."""
+    if jax.config.values["jax_compilation_cache_dir"] is None:
+        with suppress(OSError):
+            jax.config.update("jax_compilation_cache_dir", str(compiled_code_folder()))
+            jax.config.update("jax_persistent_cache_min_compile_time_secs", 0.02)
+            # An entry that a kill or a full disk cut short fails its checksum, and JAX compiles afresh.
+            warnings.filterwarnings("ignore", "Error (reading|writing) persistent compilation cache")
