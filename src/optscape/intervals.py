@@ -14,7 +14,9 @@ def mean_interval(samples: Floats, confidence: float = CONFIDENCE) -> tuple[Floa
     count = len(samples)
     with np.errstate(invalid="ignore", over="ignore"):
         mean = np.mean(samples, axis=0)
-        spread = np.std(samples, axis=0, ddof=1) if count > 1 else np.nan
+        # A power of two keeps the squares in range, and changes no digit.
+        unit = np.ldexp(0.5, np.frexp(np.abs(samples).max(axis=0))[1])
+        spread = unit * np.std(samples / unit, axis=0, ddof=1) if count > 1 else np.nan
         half = stdtrit(max(count - 1, 1), (1 + confidence) / 2) * spread / count**0.5
         return mean, mean - half, mean + half
 
@@ -41,4 +43,4 @@ def rank_paired(scores: pd.DataFrame) -> pd.DataFrame:
 def final_ranking(runs: pd.DataFrame, horizon: int, window: int) -> pd.DataFrame:
     """Schedules by each seed's mean gap over the `window` epochs up to `horizon`."""
     late = runs[runs.epoch.between(max(horizon - window + 1, 1), horizon)]
-    return rank_paired(late.groupby(["seed", "schedule"], sort=False).gap.mean().unstack(sort=False))
+    return rank_paired(late.groupby(["seed", "schedule"], sort=False).gap.mean(skipna=False).unstack(sort=False))
