@@ -48,3 +48,19 @@ def test_closest_point_on_the_axes_matches_a_dense_search(point):
 def test_an_indefinite_quadratic_is_refused():
     with pytest.raises(InputError, match="no minimum"):
         quadratic([1.0, -1.0])
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: oscillating(1.5, 2), "one minimiser"),
+        (lambda: quadratic([]), "square matrix"),
+        (lambda: quadratic([[1, 2, 3]]), "square matrix"),
+        (lambda: quadratic([np.nan]), "NaN"),
+        (lambda: quadratic([1, 2])([1.0]), "takes 2 numbers"),
+        (lambda: ellipse()([1.0, 1.0, 1.0]), "start of shape"),
+    ],
+)
+def test_an_example_that_makes_no_sense_is_refused(call, message):
+    with pytest.raises(InputError, match=message):
+        call()

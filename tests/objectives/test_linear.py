@@ -3,7 +3,9 @@ from decimal import Decimal, getcontext
 import jax
 import numpy as np
 import pytest
+from scipy.sparse import coo_array, csr_array, csr_matrix
 
+from optscape import InputError, LinearModel
 from optscape.objectives.linear import g_penalty, logistic_loss, norm_penalty
 
 
@@ -36,3 +38,37 @@ def test_derivatives_at_the_origin():
 def test_logistic_loss_matches_numpy_far_out():
     margins = np.array([-1e4, -30, -1, 0, 1, 30, 1e4])
     assert logistic_loss(margins, 1.0) == pytest.approx(np.logaddexp(0, -margins), rel=1e-15, abs=0)
+
+
+def test_g_overflows_to_infinity():
+    with np.errstate(over="ignore"):
+        assert g_penalty(np.array([1e200])) == np.inf
+
+
+@pytest.mark.parametrize("form", [np.asarray, np.ndarray.tolist, csr_matrix, coo_array])
+def test_features_of_any_form_and_type_become_doubles(form):
+    model = LinearModel(form(np.array([[100, 100], [0, 1]], np.int8)), [1, -1])
+    assert model.squared_row_norms.tolist() == [20_000, 1]
+    assert model.value([0, 0]) == pytest.approx(np.log(2))
+
+
+def test_repeated_entries_are_added_up_in_a_copy():
+    features = csr_array(([1.0, 2.0], [0, 0], [0, 2]))
+    assert LinearModel(features, [1]).features.data.tolist() == [3]
+    assert features.data.tolist() == [1, 2]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ((np.eye(2), [0, 1]), "−1 and \\+1"),
+        ((np.eye(2), [[1], [-1]]), "one target a row"),
+        ((np.zeros((0, 2)), []), "one target a row"),
+        ((np.diag([1, np.nan]), [1, -1]), "NaN"),
+        ((np.eye(2), ["a", "b"]), "arrays of numbers"),
+        ((np.eye(2), [1, -1], 0.1), "regulariser must be"),
+    ],
+)
+def test_a_model_that_makes_no_sense_is_refused(arguments, message):
+    with pytest.raises(InputError, match=message):
+        LinearModel(*arguments)

@@ -20,6 +20,8 @@ def oscillating(epsilon: float, frequency: float) -> Objective:
 
     In more than one dimension it is the sum over the coordinates.
     """
+    if not (abs(epsilon) < 1 and np.isfinite(frequency)):
+        raise InputError(f"0 is the one minimiser only for |ε| < 1 and a finite R, not ε = {epsilon}, R = {frequency}")
     return Objective(Partial(_oscillating, epsilon, frequency), 0.0, Partial(jnp.zeros_like))
 
 
@@ -35,14 +37,15 @@ def ellipse() -> Objective:
 
 
 def _ellipse(point: Array) -> Array:
-    return (point[0] ** 2 / 2 + 3 * point[1] ** 2 - 1) ** 2
+    x, y = point
+    return (x**2 / 2 + 3 * y**2 - 1) ** 2
 
 
 @jax.jit
 def _closest_on_ellipse(point: Array) -> Array:
     """Bisect on the Lagrange multiplier. Of two closest points, this is the upper one."""
     a2, b2 = ELLIPSE_AXES_SQUARED
-    x, y = point[0], point[1]
+    x, y = point
 
     def candidate(shift: Array) -> Array:
         return jnp.stack([a2 * x / (shift + a2 - b2), b2 * y / shift])
@@ -62,8 +65,13 @@ def _closest_on_ellipse(point: Array) -> Array:
 def quadratic(hessian: ArrayLike) -> Objective:
     """f(x) = xᵀHx/2 for a positive semi-definite H, given whole or as its diagonal."""
     matrix = np.atleast_1d(np.asarray(hessian, float))
+    if not matrix.size or matrix.shape not in ((len(matrix),), (len(matrix), len(matrix))):
+        raise InputError(f"the Hessian must be a square matrix or its diagonal, not of the shape {matrix.shape}")
+    if not np.isfinite(matrix).all():
+        raise InputError("the Hessian holds NaN or infinity")
     if matrix.ndim == 1:
-        eigenvalues, projection = matrix, Partial(jnp.multiply, (matrix == 0).astype(float))
+        eigenvalues = matrix
+        projection = Partial(jnp.multiply, (matrix <= 0).astype(float))
     else:
         eigenvalues, vectors = np.linalg.eigh((matrix + matrix.T) / 2)
         flat = vectors[:, eigenvalues <= 1e-13 * eigenvalues.max()]
@@ -74,6 +82,8 @@ def quadratic(hessian: ArrayLike) -> Objective:
 
 
 def _quadratic(hessian: Array, x: Array) -> Array:
+    if len(hessian) > 1 and jnp.shape(x)[-1:] != hessian.shape[:1]:  # Broadcasting would hide the mistake.
+        raise InputError(f"the quadratic takes {len(hessian)} numbers")
     return jnp.sum(x * (hessian * x if hessian.ndim == 1 else hessian @ x)) / 2
 
 

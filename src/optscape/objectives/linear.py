@@ -8,12 +8,13 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from optscape.arrays import Array, Floats
-from optscape.errors import require_choice, require_non_negative
+from optscape.errors import InputError, require_choice, require_non_negative
 
 Regulariser = Callable[[Array], Array]
 
@@ -45,10 +46,12 @@ def g_penalty(weights: Array) -> Array:
     """G(w) = Σ exp(wᵢ) + exp(−wᵢ) − 2 − wᵢ² (Theorem 2). Near 0 the terms cancel, so a series takes over."""
     xp = weights.__array_namespace__()
     square = weights**2
-    series = 0.0
+    near = square < 1
+    small, series = xp.where(near, square, 0.0), 0.0
     for order in range(20, 2, -2):
-        series = series * square + 2 / math.factorial(order)
-    return xp.sum(xp.where(square < 1, series * square**2, 2 * xp.cosh(weights) - 2 - square), axis=0)
+        series = series * small + 2 / math.factorial(order)
+    far = 2 * xp.cosh(weights) - 2 - xp.minimum(square, 1e300)  # Never ∞ − ∞.
+    return xp.sum(xp.where(near, series * small**2, far), axis=0)
 
 
 def l2_penalty(weights: Array) -> Array:
@@ -59,11 +62,27 @@ LOSSES = {"logistic": logistic_loss, "squared": squared_loss}
 REGULARISERS: dict[str, Regulariser] = {"none": no_penalty, "norm": norm_penalty, "g": g_penalty, "l2": l2_penalty}
 
 
+def checked_examples(features: Any, targets: Any) -> tuple[csr_array, Floats]:
+    """A float64 matrix without repeated entries, and one finite target for each of its rows."""
+    try:
+        matrix, vector = csr_array(features, dtype=float), np.asarray(targets, float)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"features and targets must be arrays of numbers: {error}") from error
+    if matrix.ndim != 2 or 0 in matrix.shape or vector.shape != matrix.shape[:1]:
+        raise InputError(f"needs a matrix and one target a row, not the shapes {matrix.shape} and {vector.shape}")
+    if not matrix.has_canonical_format:
+        matrix = matrix.copy()  # It shares its arrays with the caller's.
+        matrix.sum_duplicates()
+    if not (np.isfinite(matrix.data).all() and np.isfinite(vector).all()):
+        raise InputError("the features or targets hold NaN or infinity")
+    return matrix, vector
+
+
 @dataclass(frozen=True, eq=False)
 class LinearModel:
     """F(w) = mean loss(xᵢᵀw, yᵢ) + strength × regulariser(w), without an intercept.
 
-    The regulariser is a name in `REGULARISERS` or a JAX function of the weight vector.
+    `features` may be dense or sparse. The regulariser is a name in `REGULARISERS` or a JAX function of the weights.
     """
 
     features: csr_array
@@ -75,8 +94,13 @@ class LinearModel:
     def __post_init__(self) -> None:
         require_choice("the loss", self.loss, LOSSES)
         require_non_negative(strength=self.strength)
-        if isinstance(self.regulariser, str):
+        if not callable(self.regulariser):
             require_choice("the regulariser", self.regulariser, REGULARISERS)
+        features, targets = checked_examples(self.features, self.targets)
+        if self.loss == "logistic" and not (np.abs(targets) == 1).all():
+            raise InputError("the logistic loss needs the targets −1 and +1; Dataset.of converts two other labels")
+        object.__setattr__(self, "features", features)
+        object.__setattr__(self, "targets", targets)
         if self.strength == 0:
             object.__setattr__(self, "regulariser", "none")
 
@@ -90,6 +114,7 @@ class LinearModel:
 
     def value(self, weights: Array, predictions: Array = None) -> Array:
         """F at a weight vector, or at each column of a matrix. Pass the predictions Xw if they are at hand."""
+        weights = np.asarray(weights, float) if isinstance(weights, list | tuple) else weights
         predictions = self.features @ weights if predictions is None else predictions
         losses = LOSSES[self.loss](predictions.T, self.targets)
         return losses.mean(axis=-1) + self.strength * self.penalty(weights)
