@@ -1,16 +1,20 @@
 """The heavy-ball ODE ẍ + γẋ = −∇f(x), ẋ(0) = 0 (Nesterov paper, eq. 3)."""
 
 import numpy as np
-from scipy.integrate import solve_ivp
+from numpy.typing import ArrayLike
 
 from optscape.arrays import Floats, Tree
-from optscape.errors import InputError
+from optscape.errors import require_non_negative
+from optscape.methods.ode import integrate
 from optscape.objectives.flat import flat_function, value_and_gradient_at
 from optscape.objectives.objective import Function, Objective
 
 
-def heavy_ball(objective: Objective | Function, friction: float, start: Tree, times: Floats) -> tuple[Floats, Floats]:
-    """Positions and velocities at increasing `times`, one flat row each, to about ten digits."""
+def heavy_ball(
+    objective: Objective | Function, friction: float, start: Tree, times: ArrayLike
+) -> tuple[Floats, Floats]:
+    """Positions and velocities at `times`, one flat row each, to about ten digits."""
+    require_non_negative(friction=friction)
     function, point, _ = flat_function(objective, start)
     size = len(point)
 
@@ -18,8 +22,8 @@ def heavy_ball(objective: Objective | Function, friction: float, start: Tree, ti
         gradient = np.asarray(value_and_gradient_at(function, state[:size])[1])
         return np.concatenate([state[size:], -friction * state[size:] - gradient])
 
-    first, floor = np.concatenate([point, 0 * point]), 1e-16 * (np.abs(point).max() or 1.0)
-    solution = solve_ivp(field, (0, times[-1]), first, "DOP853", times, rtol=1e-10, atol=floor)
-    if not solution.success:
-        raise InputError(f"the heavy-ball ODE could not be solved: {solution.message}")
-    return solution.y[:size].T, solution.y[size:].T
+    first = np.concatenate([point, 0 * point])
+    # From the origin, the length that sets the tolerance is how far the first push could carry the ball.
+    scale = np.abs(point).max() or min(np.abs(field(0.0, first)).max() * np.max(times, initial=0) ** 2, 1.0) or 1.0
+    states = integrate(field, first, times, "DOP853", rtol=1e-10, atol=1e-16 * scale)
+    return states[:, :size], states[:, size:]

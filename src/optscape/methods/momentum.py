@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import jax
+import numpy as np
 
 from optscape.arrays import Array, Tree
 from optscape.errors import InputError, require_non_negative, require_positive
@@ -80,15 +81,22 @@ class Agnes(Method):
         super().__post_init__()
         require_positive(mu=self.mu)
         require_non_negative(sigma=self.sigma)
-        product = self.mu * float(step_size_at(self.step_size, 0)) * (1 + self.sigma**2)
+        self.coefficients()
+
+    def _require_short(self, eta: float) -> None:
+        product = self.mu * eta * (1 + self.sigma * self.sigma)
         if self.sigma > 0 and product > 1 + 1e-12:
             raise InputError(f"AGNES needs mu·step_size·(1 + sigma²) ≤ 1, or α is negative; here it is {product:.4g}")
+        if product == np.inf:
+            raise InputError(f"mu·step_size is not finite: they are {self.mu:g} and {eta:g}")
 
     def _coefficients(self, eta: Array) -> Coefficients:
+        if not isinstance(eta, jax.core.Tracer):  # A schedule may grow after its first step.
+            self._require_short(float(np.asarray(eta).max(initial=0)))
         inflation = 1 + self.sigma**2
         rate = (self.mu * eta / inflation) ** 0.5
         slack = abs(1 - rate * inflation)  # Rounding can take it just below 0.
-        alpha = eta if self.sigma == 0 else eta * slack / (slack + self.sigma**2)
+        alpha = eta if self.sigma**2 == 0 else eta * slack / (slack + self.sigma**2)
         return Coefficients(eta, alpha, (1 - rate) / (1 + rate))
 
 

@@ -1,10 +1,11 @@
 """Step sizes that change. A schedule is any function from an array of step numbers n = 0, 1, … to step sizes."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from optscape.arrays import Array
-from optscape.errors import require_count, require_non_negative, require_positive
+from optscape.errors import InputError, require_count, require_non_negative, require_positive
 
 Schedule = Callable[[Array], Array]
 StepSize = float | Schedule
@@ -27,10 +28,12 @@ class PowerSchedule:
         require_positive(scale=self.scale, shift=self.shift)
         require_non_negative(exponent=self.exponent)
         require_count(period=self.period)
+        if self.exponent * abs(math.log10(self.shift)) > 300:
+            raise InputError(f"shift^exponent = {self.shift:g}^{self.exponent:g} is beyond double precision")
 
     def __call__(self, step: Array) -> Array:
         t = step if self.period == 1 else step // self.period  # The theory also asks about times between steps.
-        return self.scale / (t + self.shift) ** self.exponent
+        return self.scale / (t + float(self.shift)) ** self.exponent  # A power of integers would wrap around.
 
 
 def curvature_grid(constant: float, scale: float, curvatures: list[float], period: int) -> dict[str, Schedule]:
