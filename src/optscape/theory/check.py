@@ -53,10 +53,13 @@ def at_most(
     if not measured.size:
         return not_applicable(f"no point to test {what} on")
     with np.errstate(all="ignore"):
-        half, size = -ndtri(FALSE_ALARM / measured.size) * errors, np.maximum(np.abs(measured), np.abs(limit))
-        failing = ~(measured - half - limit <= ROUNDING * np.abs(limit) + floor)
+        # An error that has overflowed, or is unknown, excuses nothing.
+        half = -ndtri(FALSE_ALARM / measured.size) * np.nan_to_num(errors, posinf=0)
+        failing = ~(measured - half - limit <= ROUNDING * np.abs(limit) + floor) | (limit == -np.inf)
+        size = np.maximum(np.abs(measured), np.abs(limit))
         closeness = np.nan_to_num((measured - limit) / size, nan=1.0)
-    violated, resolved = bool(failing.any()), size > 1e3 * floor
+    violated = bool(failing.any())
+    resolved = (size > 1e3 * floor) & (limit < np.inf)
     worst = int(np.argmax(np.where(failing if violated else resolved, closeness, -np.inf)))
     value, bound = float(measured[worst]), float(limit[worst])
     low, high = (value - float(half[worst]), value + float(half[worst])) if errors.any() else (np.nan, np.nan)
@@ -71,7 +74,11 @@ def at_most(
 def equal(what: str, measured: Array, expected: Array, tolerance: float = ROUNDING, floor: float = 0.0) -> Check:
     """measured = expected at every point, to a relative tolerance."""
     measured, expected = (a.ravel() for a in np.broadcast_arrays(measured, expected))
-    miss = np.nan_to_num(np.abs(measured - expected) - tolerance * np.abs(expected) - floor, nan=np.inf)
+    if not measured.size:
+        return not_applicable(f"no point to test {what} on")
+    with np.errstate(invalid="ignore"):
+        miss = np.abs(measured - expected) - tolerance * np.abs(expected) - floor
+    miss = np.where(np.isnan(miss), np.where(measured == expected, 0, np.inf), miss)
     worst = int(np.argmax(miss))
     detail = f"{what}: {measured[worst]:.6g} against {expected[worst]:.6g}"
     return Check("violated" if miss[worst] > 0 else "holds", detail, float(measured[worst]), float(expected[worst]))

@@ -2,11 +2,12 @@
 
 import numpy as np
 import pandas as pd
-from scipy.integrate import solve_ivp
 
 from optscape.arrays import Floats
+from optscape.errors import require_non_negative
 from optscape.methods.heavy_ball import heavy_ball
 from optscape.methods.momentum import Nesterov
+from optscape.methods.ode import integrate
 from optscape.methods.runner import run
 from optscape.objectives.flat import flat_function, value_and_gradient_at
 from optscape.theory.check import Check, all_of, at_most, equal, not_applicable, unmet
@@ -25,6 +26,7 @@ def lyapunov(sample: Sample, velocity: Floats) -> Floats:
 
 def trajectory(problem: Problem, start: Floats, times: Floats, friction: float | None = None) -> pd.DataFrame:
     """The solution's f − f*, Lyapunov function and Theorem 6's bound. `times` starts at 0."""
+    require_non_negative(aiming=problem.aiming)
     root = problem.aiming**0.5
     position, velocity = heavy_ball(problem.objective, 2 * root if friction is None else friction, start, times)
     sample = problem.at(position)
@@ -43,8 +45,10 @@ def trajectory(problem: Problem, start: Floats, times: Floats, friction: float |
 
 def theorem6(problem: Problem, path: pd.DataFrame) -> Check:
     floor = SOLVER_FLOOR * path.lyapunov[0] + problem.resolution
+    if skipped := unmet({"strong aiming": problem.aiming > 0, "f(x₀) < α": path.value[0] < problem.level}):
+        return skipped
     allowed = path.lyapunov[:-1].to_numpy() * np.exp(-(problem.aiming**0.5) * np.diff(path.time))
-    return unmet({"strong aiming": problem.aiming > 0, "f(x₀) < α": path.value[0] < problem.level}) or all_of(
+    return all_of(
         at_most("f − f* ≤ bound, by time", path.value[1:], path.bound[1:], floor=floor, at=path.time[1:]),
         at_most("Lyapunov decrease, by time", path.lyapunov[1:], allowed, floor=floor, at=path.time[1:]),
         at_most("f stays below f(x₀)", path.value.max(), path.value[0], floor=problem.resolution),
@@ -78,8 +82,9 @@ def gradient_flow(problem: Problem, start: Floats, times: Floats) -> Check:
     def field(_: float, x: Floats) -> Floats:
         return -np.asarray(value_and_gradient_at(function, x)[1])
 
-    gap = problem.at(solve_ivp(field, (0, times[-1]), point, "LSODA", times, rtol=1e-10, atol=1e-14).y.T).gap
-    bound, floor = gap[0] * np.exp(-problem.aiming * times[1:]), SOLVER_FLOOR * gap[0] + problem.resolution
+    gap = problem.at(integrate(field, point, times, "LSODA", rtol=1e-10, atol=1e-14 * (np.abs(point).max() or 1.0))).gap
+    bound = gap[0] * np.exp(-problem.aiming * times[1:])
+    floor = SOLVER_FLOOR * gap[0] + problem.resolution
     return unmet({"f(x₀) < α": gap[0] < problem.level}) or at_most(
         "f − f* ≤ bound, by time", gap[1:], bound, floor=floor, at=times[1:]
     )

@@ -11,7 +11,7 @@ import numpy as np
 from scipy.optimize import brentq
 
 from optscape.arrays import Array, Floats
-from optscape.errors import InputError, require_non_negative, require_positive
+from optscape.errors import InputError, require_count, require_non_negative, require_positive
 from optscape.theory.check import Check, all_of, at_most, equal, fact, unmet
 
 Curve = Callable[[Array], Array]
@@ -40,8 +40,10 @@ class Omega:
         return self.reach if math.isfinite(self.reach) else 1.0
 
     def __call__(self, x: Array) -> Array:
-        h, bent = self.curvature, np.minimum(x, self.reach)
-        return self.offset + 2 / self.mu * ((bent / self._unit) ** h / h + (x - bent) / self._unit)
+        h = self.curvature
+        bent = np.minimum(x, self.reach)
+        beyond = x - bent if math.isfinite(self.reach) else 0.0
+        return self.offset + 2 / self.mu * ((bent / self._unit) ** h / h + beyond / self._unit)
 
     def slope(self, x: Array) -> Array:
         return 2 / (self.mu * self._unit) * (np.minimum(x, self.reach) / self._unit) ** (self.curvature - 1)
@@ -81,7 +83,7 @@ def delta(gaps: Floats, squares: Floats, epsilon: Array) -> Floats:
             continue
         while len(corners) > 1:
             (a0, b0), (a1, b1) = corners[-2:]
-            if (b1 - b0) * (a - a0) > (b - b0) * (a1 - a0):
+            if (b1 - b0) / (b - b0) * (a - a0) > a1 - a0:
                 break
             corners.pop()
         corners.append((a, b))
@@ -96,7 +98,8 @@ def separable(omega: Curve, gaps: Floats, squares: Floats) -> Check:
 def lemma2(envelope: Curve, omega: Curve, gaps: Floats, squares: Floats) -> Check:
     """δ is concave and non-decreasing, starts at 0, separates a from b, and lies below every ω that does."""
     grid = np.linspace(0, 2 * gaps.max(), 401)
-    values, floor = envelope(grid), 1e-12 * squares.max()
+    values = envelope(grid)
+    floor = 1e-12 * squares.max()
     return unmet({"an ω that separates": separable(omega, gaps, squares).outcome == "holds"}) or all_of(
         at_most("δ ≤ ω", values, omega(grid)),
         separable(envelope, gaps, squares),
@@ -130,13 +133,16 @@ def corollary1(v: Curve, mean_gaps: Floats, mean_squares: Floats, eta: Floats) -
 
 def lemma5(omega: Omega, largest_step: float) -> Check:
     """v(η) = βhη^(1−h) for all η up to `largest_step`."""
-    eta, h = largest_step * np.geomspace(1e-4, 1, 9), omega.curvature
+    h = omega.curvature
+    eta = largest_step * np.geomspace(1e-4, 1, 9)
     measured = [v_from_definition(omega, omega.slope, each) for each in eta]
     return equal("v by its definition and by the formula", measured, omega.beta * h * eta ** (1 - h), 1e-6)
 
 
 def theorem2_omega(strength: float, dimension: int) -> Omega:
     """Any convex H + λG is ω-convex for ω(x) = 6√(dx/λ). This is the corrected μ = (2/3)√(λ/d)."""
+    require_positive(strength=strength)
+    require_count(dimension=dimension)
     return Omega(0.5, 2 / 3 * math.sqrt(strength / dimension))
 
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from optscape.arrays import Array
-from optscape.errors import require_positive
+from optscape.errors import InputError, require_positive
 from optscape.methods.momentum import Agnes, Coefficients, GradientDescent, Method, Nesterov
 from optscape.methods.noise import GaussianNoise
 from optscape.methods.schedules import PowerSchedule
@@ -43,8 +43,9 @@ def theorem13(problem: Problem, additive: float, step_size: float | None = None)
 def theorem15(problem: Problem, noise: GaussianNoise, step_size: float | None = None) -> Guarantee:
     """AGNES converges like (1 − √(μη/(1 + σₘ²)))ⁿ. The step size defaults to 1/(L(1 + σₘ²))."""
     require_positive(aiming=problem.aiming)
-    mu, inflation = problem.aiming, 1 + noise.multiplicative**2
-    eta = step_size or 1 / (problem.smoothness * inflation)
+    mu = problem.aiming
+    inflation = 1 + noise.multiplicative**2
+    eta = _step_size(problem, inflation, step_size)
     rate = math.sqrt(mu * eta / inflation)
 
     def bound(step: Array, gap: float, distance_squared: float) -> Array:
@@ -55,13 +56,25 @@ def theorem15(problem: Problem, noise: GaussianNoise, step_size: float | None = 
 
 def remark12_step_size(problem: Problem, multiplicative: float = 0.0) -> float:
     """The largest step size that meets both the bound on η and the bound on negative curvature."""
-    inflation, epsilon = 1 + multiplicative**2, problem.negative_curvature
-    return min(1 / (problem.smoothness * inflation), problem.aiming * inflation / epsilon**2 if epsilon else math.inf)
+    require_positive(aiming=problem.aiming)
+    inflation = 1 + multiplicative**2
+    square = problem.negative_curvature**2
+    return min(_step_size(problem, inflation), problem.aiming * inflation / square if square else math.inf)
+
+
+def _step_size(problem: Problem, inflation: float, chosen: float | None = None) -> float:
+    """The chosen step size, or else the largest that the smoothness allows."""
+    if chosen is not None:
+        require_positive(step_size=chosen)
+        return chosen
+    if math.isinf(problem.smoothness):
+        raise InputError("the smoothness is infinite, so it gives no step size; choose one")
+    return 1 / (problem.smoothness * inflation)
 
 
 def theorem14(problem: Problem, additive: float) -> Guarantee:
     """With ηₙ = 1/(μ(n + √(L/μ) + 1)²), E f − f* falls like log(n)/n. This is the corrected statement."""
-    require_positive(aiming=problem.aiming)
+    require_positive(aiming=problem.aiming, smoothness=problem.smoothness)
     schedule = PowerSchedule(1 / problem.aiming, 2.0, math.sqrt(problem.smoothness / problem.aiming) + 1)
     return _decreasing_steps(problem, additive, schedule, problem.aiming, schedule(0))
 
@@ -69,6 +82,7 @@ def theorem14(problem: Problem, additive: float) -> Guarantee:
 def theorem14_as_printed(problem: Problem, additive: float) -> Guarantee:
     """ηₙ = μ/(n + √(Lμ) + 1)², and ½‖x₀ − π‖² in the bound. Both are right only at μ = 1."""
     mu, smoothness = problem.aiming, problem.smoothness
+    require_positive(aiming=mu, smoothness=smoothness)
     schedule = PowerSchedule(mu, 2.0, math.sqrt(smoothness * mu) + 1)
     return _decreasing_steps(problem, additive, schedule, 1.0, mu / (mu + math.sqrt(smoothness * mu)) ** 2)
 
@@ -76,7 +90,8 @@ def theorem14_as_printed(problem: Problem, additive: float) -> Guarantee:
 def _decreasing_steps(
     problem: Problem, additive: float, schedule: PowerSchedule, weight: float, first_step: float
 ) -> Guarantee:
-    mu, shift = problem.aiming, math.sqrt(problem.smoothness / problem.aiming)
+    mu = problem.aiming
+    shift = math.sqrt(problem.smoothness / mu)
 
     def bound(step: Array, gap: float, distance_squared: float) -> Array:
         start = shift * (gap + weight * distance_squared / 2)
@@ -93,10 +108,13 @@ def descent_guarantee(problem: Problem, noise: GaussianNoise, pl: float, step_si
     Lemma 21 extends it to multiplicative noise at η ≤ 1/(L(1 + σₘ²)).
     """
     inflation = 1 + noise.multiplicative**2
-    eta = step_size or 1 / (problem.smoothness * inflation)
+    eta = _step_size(problem, inflation, step_size)
 
     def bound(step: Array, gap: float, _: float) -> Array:
-        return max(1 - pl * eta, 0) ** step * gap + problem.smoothness * noise.additive**2 * eta / (2 * pl)
+        if not pl > 0:
+            return np.full(np.shape(step), np.inf)
+        floor = problem.smoothness * eta * noise.additive**2 / (2 * pl) if noise.additive else 0.0
+        return max(1 - pl * eta, 0) ** step * gap + floor
 
     hypotheses = {"a PL constant": pl > 0, **_smoothness_hypotheses(problem, eta, inflation)}
     return Guarantee(problem, GradientDescent(eta), noise, hypotheses, bound, has_lyapunov=False)
@@ -112,7 +130,8 @@ def _smoothness_hypotheses(problem: Problem, eta: float, inflation: float) -> di
 
 
 def _hypotheses(problem: Problem, eta: float, inflation: float) -> dict[str, bool]:
-    allowed, epsilon = math.sqrt(problem.aiming * inflation / eta), problem.negative_curvature
+    allowed = math.sqrt(problem.aiming * inflation / eta)
+    epsilon = problem.negative_curvature
     return {
         "an affine projection": problem.flat,
         **_smoothness_hypotheses(problem, eta, inflation),
@@ -123,7 +142,8 @@ def _hypotheses(problem: Problem, eta: float, inflation: float) -> dict[str, boo
 def lyapunov(moments: Moments, coefficients: Coefficients, mu: Array, sigma: Array) -> Array:
     """The Lyapunov sequence in the proof of Theorem 15. At σₘ = 0 it is that of Theorems 11, 13 and 14."""
     eta, alpha, _ = coefficients
-    b, rate = ((1 + sigma**2) * alpha / eta) ** 0.5, contraction_gap(coefficients, mu, sigma)
+    b = ((1 + sigma**2) * alpha / eta) ** 0.5
+    rate = contraction_gap(coefficients, mu, sigma)
     # At μη = 1 the weight is infinite, but ρ = 0 leaves no velocity to weigh.
     tangent_weight = (1 + rate) ** 2 / (abs(1 - rate) + 1e-300)
     mixed = b**2 * moments.normal_speed + 2 * b * mu**0.5 * moments.cross + mu * moments.distance

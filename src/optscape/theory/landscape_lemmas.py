@@ -75,7 +75,8 @@ def lemma10(sample: Sample) -> Check:
 
 def lemma19(sample: Sample) -> Check:
     """The descent lemma of an L-smooth function."""
-    problem, moved = sample.problem, _neighbours(sample.points)
+    problem = sample.problem
+    moved = _neighbours(sample.points)
     step = moved - sample.points
     return unmet(_globally_smooth(sample)) or at_most(
         "f(x + s) ≤ f(x) + ⟨∇f, s⟩ + L‖s‖²/2",
@@ -89,8 +90,10 @@ def lemma21(sample: Sample, additive: float, multiplicative: float) -> Check:
     """The descent lemma in the mean, for the noise of equation (9). With N₁, N₂ = ±1 the mean is a finite sum."""
     if skipped := unmet(_globally_smooth(sample)):
         return skipped
-    problem, inflation = sample.problem, 1 + multiplicative**2
-    eta, direction = 1 / (problem.smoothness * inflation), np.eye(sample.points.shape[1])[-1]
+    problem = sample.problem
+    inflation = 1 + multiplicative**2
+    eta = 1 / (problem.smoothness * inflation)
+    direction = np.eye(sample.points.shape[1])[-1]
     gradients = [
         (1 + a * multiplicative) * sample.gradient + b * additive * direction for a in (-1, 1) for b in (-1, 1)
     ]
@@ -109,6 +112,7 @@ def lemma22(sequence: Floats, rate: float, inflow: float) -> Check:
 
 
 def lemma24_convex_is_aiming(sample: Sample) -> Check:
+    sample = sample.apart()
     return unmet({"strong convexity": sample.problem.convexity > 0}) or at_most(
         "convexity ≤ aiming constant",
         sample.problem.convexity,
@@ -117,7 +121,7 @@ def lemma24_convex_is_aiming(sample: Sample) -> Check:
 
 
 def lemma24_aiming_is_pl(sample: Sample) -> Check:
-    inside = sample.inside()
+    inside = sample.inside().apart()
     return unmet({"strong aiming": sample.problem.aiming > 0}) or at_most(
         "μ ≤ PL constant", sample.problem.aiming, pl_ratio(inside.gap, inside.gradient, inside.offset), floor=1e-7
     )
@@ -129,11 +133,10 @@ def lemma24_segments_stay_inside(sample: Sample) -> Check:
 
 
 def lemma24_pl_below_smoothness(sample: Sample) -> Check:
-    inside = sample.inside()
-    constant = pl_ratio(inside.gap, inside.gradient, inside.offset).min()
-    return unmet({"a Lipschitz gradient": np.isfinite(sample.problem.smoothness)}) or at_most(
-        "PL constant ≤ L", constant, sample.problem.smoothness
-    )
+    inside, smoothness = sample.inside().apart(), sample.problem.smoothness
+    ratios = pl_ratio(inside.gap, inside.gradient, inside.offset)
+    hypotheses = {"a Lipschitz gradient": np.isfinite(smoothness), "a point to test": len(ratios) > 0}
+    return unmet(hypotheses) or at_most("PL constant ≤ L", ratios.min(), smoothness)
 
 
 def lemma24_one_minimiser(sample: Sample, strength: float) -> Check:
@@ -151,12 +154,13 @@ def lemma24_star_shaped(sample: Sample, quasar: float) -> Check:
 
 def quasar_constant(sample: Sample) -> float:
     """The largest γ that the sample allows, towards the minimiser nearest to its first point."""
-    return float(quasar_ratio(sample.gap, sample.gradient, sample.points - sample.nearest[0]).min())
+    apart = sample.apart()
+    return float(quasar_ratio(apart.gap, apart.gradient, apart.points - sample.nearest[0]).min())
 
 
 def strong_quasar_constant(sample: Sample) -> float:
     """The largest γμ that the sample allows as γ → 0, also just off the minimisers, where it is hardest."""
-    both = sample.problem.at(np.vstack([sample.points, _near_minimisers(sample, 1e-6).points]))
+    both = sample.problem.at(np.vstack([sample.apart().points, _near_minimisers(sample, 1e-6).points]))
     chord = both.points - sample.nearest[0]
     return float(np.min(2 * dot(both.gradient, chord) / dot(chord, chord)))
 
@@ -171,6 +175,7 @@ def _globally_smooth(sample: Sample) -> dict[str, bool]:
 
 
 def _near_minimisers(sample: Sample, distance: float = 1e-3) -> Sample:
+    sample = sample.apart()
     return sample.problem.at(sample.nearest + distance * sample.offset / np.linalg.norm(sample.offset, axis=1)[:, None])
 
 

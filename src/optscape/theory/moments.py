@@ -9,8 +9,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from optscape.arrays import Array, Floats
+from optscape.errors import InputError, require_count
 from optscape.methods.momentum import Method
 from optscape.methods.noise import GaussianNoise
+
+BLOCK = 2**12
+"""Steps × coordinates whose transitions are held at once."""
 
 
 class Moments(NamedTuple):
@@ -24,49 +28,89 @@ class Moments(NamedTuple):
 
 
 def exact_moments(
-    eigenvalues: ArrayLike, method: Method, start: ArrayLike, steps: int, noise: GaussianNoise
+    eigenvalues: ArrayLike, method: Method, start: ArrayLike, steps: int, noise: GaussianNoise | None = None
 ) -> Moments:
-    """The means at steps 0 … `steps` for f = Σ λᵢxᵢ²/2."""
-    curvature = np.atleast_1d(np.asarray(eigenvalues, float))
-    transition, inflow = _recursion(curvature, method, np.arange(steps), noise)
-    moments = np.zeros((steps + 1, len(curvature), 4, 1))
-    moments[0, :, 0, 0] = moments[0, :, 3, 0] = np.square(start)
+    """The means at steps 0 … `steps` for f = Σ λᵢxᵢ²/2. After an overflow they are infinite."""
+    require_count(0, steps=steps)
+    curvature = _as_curvature(eigenvalues)
+    point = np.asarray(start, float)
+    if point.shape not in ((), curvature.shape) or not np.isfinite(point).all():
+        raise InputError(f"the start needs one finite number for each of the {len(curvature)} eigenvalues")
+    block = max(BLOCK // len(curvature), 1)
+    state = np.zeros((len(curvature), 4, 1))
     with np.errstate(over="ignore", invalid="ignore"):
-        for step in range(steps):
-            moments[step + 1] = transition[step] @ moments[step] + inflow[step]
-        ahead, cross, speed, square = np.moveaxis(np.nan_to_num(moments[..., 0], nan=np.inf, posinf=np.inf), -1, 0)
-        normal = curvature > 0
-        sums = (part[:, normal].sum(axis=1) for part in (square * curvature / 2, ahead, cross, speed))
-        return Moments(*sums, speed[:, ~normal].sum(axis=1))  # type: ignore[call-arg]
+        state[:, 0, 0] = state[:, 3, 0] = point**2
+        sums = [_sum_coordinates(curvature, state[None])]
+        for first in range(0, steps, block):
+            transition, states = _recursion(curvature, method, np.arange(first, min(first + block, steps)), noise)
+            for matrices, inflow in zip(transition, states, strict=True):
+                inflow += matrices @ state  # Each step's inflow becomes its state.
+                state = inflow
+            sums.append(_sum_coordinates(curvature, states))
+    return Moments(*np.concatenate(sums, axis=1))
 
 
 def growth_factor(eigenvalues: ArrayLike, method: Method, noise: GaussianNoise) -> float:
     """The long-run factor by which second moments change per step. Above 1, they diverge."""
-    transition, _ = _recursion(np.atleast_1d(np.asarray(eigenvalues, float)), method, np.zeros(1), noise)
-    return float(np.abs(np.linalg.eigvals(transition)).max())
+    return _spectral_radius(_recursion(_as_curvature(eigenvalues), method, np.zeros(1), noise)[0])
 
 
 def stationary_gap(eigenvalues: ArrayLike, method: Method, noise: GaussianNoise) -> float:
-    """The limit of E f at a constant step size, for positive eigenvalues."""
-    curvature = np.atleast_1d(np.asarray(eigenvalues, float))
-    if growth_factor(curvature, method, noise) >= 1:
+    """The limit of E f at a constant step size."""
+    curvature = _as_curvature(eigenvalues)
+    normal = curvature > 0  # The other coordinates wander for ever, but f does not see them.
+    transition, inflow = (part[0, normal] for part in _recursion(curvature, method, np.zeros(1), noise))
+    if _spectral_radius(transition) >= 1:
         return np.inf
-    transition, inflow = _recursion(curvature, method, np.zeros(1), noise)
-    return float(np.linalg.solve(np.eye(4) - transition, inflow)[0, :, 3, 0] @ curvature / 2)
+    return float(np.linalg.solve(np.eye(4) - transition, inflow)[:, 3, 0] @ curvature[normal] / 2)
 
 
-def _recursion(curvature: Floats, method: Method, steps: Array, noise: GaussianNoise) -> tuple[Floats, Floats]:
+def _as_curvature(eigenvalues: ArrayLike) -> Floats:
+    curvature = np.atleast_1d(np.asarray(eigenvalues, float))
+    if curvature.ndim > 1 or not curvature.size or not ((curvature >= 0) & (curvature < np.inf)).all():
+        raise InputError(f"eigenvalues must be a list of finite numbers of at least 0, not {curvature}")
+    return curvature
+
+
+def _spectral_radius(matrices: Floats) -> float:
+    return float(np.abs(np.linalg.eigvals(matrices)).max(initial=0))
+
+
+def _sum_coordinates(curvature: Floats, states: Floats) -> Floats:
+    """From states by step and coordinate, the fields of `Moments` as rows."""
+    ahead, cross, speed, square = np.moveaxis(states[..., 0], -1, 0)
+    normal = curvature > 0
+    across = [part[:, normal].sum(axis=1) for part in (square * curvature / 2, ahead, cross, speed)]
+    sums = np.array([*across, speed[:, ~normal].sum(axis=1)])
+    return np.where(np.isnan(sums), np.inf, sums)
+
+
+def _coefficients(method: Method, steps: Array) -> Floats:
+    """η, α and ρ as rows, with one column for each step."""
+    if not isinstance(method, Method):
+        raise InputError(f"exact moments need GradientDescent, Nesterov or Agnes, not {type(method).__name__}")
+    table = np.array([np.broadcast_to(each, steps.shape) for each in method.coefficients(steps)], float)
+    if (wrong := ~(np.isfinite(table).all(axis=0) & (table[0] >= 0))).any():
+        raise InputError(f"the schedule gives the step size {table[0, wrong][0]} at step {steps[wrong][0]}")
+    return table
+
+
+def _recursion(curvature: Floats, method: Method, steps: Array, noise: GaussianNoise | None) -> tuple[Floats, Floats]:
     """The affine map of (E x′², E x′v, E v², E x²), by step and coordinate."""
-    eta, alpha, rho = (np.broadcast_to(c, steps.shape)[:, None] + 0 * curvature for c in method.coefficients(steps))
-    root, zero = np.sqrt(alpha), 0 * eta
+    noise = noise or GaussianNoise()
+    eta, alpha, rho = _coefficients(method, steps)[..., None] + 0 * curvature
+    root = np.sqrt(alpha)
+    zero = 0 * eta
     # The next x′, v and x as combinations of x′, v and the gradient's error.
     pull = eta + rho * alpha
     ahead = (1 - pull * curvature, rho * root, -pull)
     velocity = (-rho * root * curvature, rho, -rho * root)
     point = (1 - eta * curvature, zero, -eta)
+    # Each deviation meets its coefficient before it is squared, so that the scale of f cancels in time.
+    relative, absolute = noise.multiplicative * curvature, noise.additive / len(curvature) ** 0.5
     rows, inflow = [], []
     for a, b in ((ahead, ahead), (ahead, velocity), (velocity, velocity), (point, point)):
-        multiplied = a[2] * b[2] * (noise.multiplicative * curvature) ** 2
+        multiplied = (a[2] * relative) * (b[2] * relative)
         rows.append(np.stack([a[0] * b[0] + multiplied, a[0] * b[1] + a[1] * b[0], a[1] * b[1], zero], axis=-1))
-        inflow.append(a[2] * b[2] * noise.additive**2 / len(curvature))
+        inflow.append((a[2] * absolute) * (b[2] * absolute))
     return np.stack(rows, axis=-2), np.stack(inflow, axis=-1)[..., None]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from optscape.arrays import Array
+from optscape.errors import InputError
 
 
 def thresholds(frequency: Array) -> dict[str, Array]:
@@ -40,6 +41,8 @@ class OscillatingConstants:
 
 
 def oscillating_constants(epsilon: float, frequency: float) -> OscillatingConstants:
+    if not 0 <= epsilon < 1:
+        raise InputError(f"the closed forms need 0 ≤ ε < 1, not {epsilon}")
     limit = thresholds(frequency)
     slope = max(1 - epsilon / limit["pl"], 0.0)
     return OscillatingConstants(
@@ -49,7 +52,7 @@ def oscillating_constants(epsilon: float, frequency: float) -> OscillatingConsta
         pl=slope**2 / (1 + epsilon),
         pl_sharp=_sharp_pl(epsilon, frequency) if slope else 0.0,
         growth=1 - epsilon,
-        quasar=2 * (1 - epsilon * frequency / (1 - epsilon**2) ** 0.5),
+        quasar=2 * (1 - epsilon * abs(frequency) / (1 - epsilon**2) ** 0.5),
     )
 
 

@@ -20,18 +20,20 @@ def check_constants(epsilon: float, frequency: float, claimed: OscillatingConsta
     """One check for each constant. All but the printed PL constant are claimed to be sharp."""
     x = np.exp(-np.linspace(0, np.pi / frequency, 4000))
     sample = oscillating_problem(epsilon, frequency).at(x[:, None])
-    parts, second = (sample.gap, sample.gradient, sample.offset), sample.eigenvalues
-    growth, turns = growth_ratio(*parts), int(np.count_nonzero(np.diff(np.sign(sample.gradient[:, 0]))))
+    parts = sample.gap, sample.gradient, sample.offset
+    second = sample.eigenvalues
+    growth = growth_ratio(*parts)
+    true_pl = pl_ratio(*parts).min()
+    turns = int(np.count_nonzero(np.diff(np.sign(sample.gradient[:, 0]))))
+    not_pl = unmet({"ε√(1+R²) < 1": claimed.pl > 0})
     tolerance = {"tolerance": GRID_ERROR, "floor": GRID_ERROR}
     return {
         "smoothness": equal("max |f″|", np.abs(second).max(), claimed.smoothness, **tolerance),
         "convexity": equal("min f″", second.min(), claimed.convexity, **tolerance),
         "aiming": equal("aiming constant", aiming_ratio(*parts).min(), claimed.aiming, **tolerance),
         "quasar": equal("largest γ", quasar_ratio(*parts).min(), claimed.quasar, **tolerance),
-        "pl": unmet({"ε√(1+R²) < 1": claimed.pl > 0})
-        or at_most("printed ≤ true PL", claimed.pl, pl_ratio(*parts).min()),
-        "pl_slack": unmet({"ε√(1+R²) < 1": claimed.pl > 0})
-        or fact(claimed.pl < pl_ratio(*parts).min(), f"printed {claimed.pl:.6g}, true {pl_ratio(*parts).min():.6g}"),
+        "pl": not_pl or at_most("printed ≤ true PL", claimed.pl, true_pl),
+        "pl_slack": not_pl or fact(claimed.pl < true_pl, f"printed {claimed.pl:.6g}, true {true_pl:.6g}"),
         "growth": all_of(
             equal("min 2f/x²", growth.min(), claimed.growth, **tolerance),
             equal("max 2f/x²", growth.max(), 2 - claimed.growth, **tolerance),

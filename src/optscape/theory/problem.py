@@ -10,6 +10,7 @@ import numpy as np
 from optscape.arrays import Array, Floats
 from optscape.errors import InputError
 from optscape.objectives.objective import Function, Objective, as_pytree
+from optscape.theory.magnitudes import require_squarable
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,11 @@ class Problem:
     def __post_init__(self) -> None:
         if self.objective.minimum is None or self.objective.projection is None:
             raise InputError("the theorems need an objective with its minimum and its projection onto the minimisers")
+        if not self.smoothness > 0 or math.isnan(self.aiming) or math.isnan(self.convexity):
+            constants = f"{self.smoothness}, {self.aiming} and {self.convexity}"
+            raise InputError(f"the smoothness must be positive, and aiming and convexity numbers, not {constants}")
+        if math.isfinite(self.smoothness):
+            require_squarable("the smoothness", self.smoothness)
 
     @property
     def minimum(self) -> float:
@@ -59,12 +65,11 @@ class Sample:
 
     @cached_property
     def _evaluated(self) -> list[Floats]:
-        function = self.problem.objective.traced(self.points[0])
+        count, size = self.points.shape
         # Padding to a power of two lets clouds of different sizes share compiled code.
-        padded = np.resize(
-            self.points, (max(4096 // self.points.shape[1], 1 << len(self.points).bit_length()), *self.points.shape[1:])
-        )
-        return [np.asarray(a)[: len(self.points)] for a in _evaluate(function, self.problem.projection, padded)]
+        padded = np.resize(self.points, (max(4096 // size, 1 << count.bit_length()), size))
+        function = self.problem.objective.traced(padded[0])
+        return [np.asarray(a)[:count] for a in _evaluate(function, self.problem.projection, padded)]
 
     @property
     def gap(self) -> Floats:
@@ -90,6 +95,11 @@ class Sample:
     def inside(self) -> "Sample":
         """The points at which the problem's constants are said to hold."""
         return Sample(self.problem, self.points[self.gap < self.problem.level])
+
+    def apart(self) -> "Sample":
+        """The points other than minimisers, at which the conditions' ratios are 0/0."""
+        there = ~self.offset.any(axis=1)
+        return Sample(self.problem, self.points[~there]) if there.any() else self
 
 
 @jax.jit

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.integrate import solve_ivp
 from scipy.optimize import brentq
 
 from optscape.arrays import Array, Floats
-from optscape.errors import InputError, require_positive
+from optscape.errors import InputError, require_non_negative, require_positive
+from optscape.methods.ode import integrate
 from optscape.methods.schedules import PowerSchedule
 from optscape.theory.check import Check, all_of, at_most, equal, not_applicable, unmet
 from optscape.theory.curvature import Curve
@@ -43,9 +43,8 @@ class CurvatureSchedule:
     @property
     def shift(self) -> float:
         """Δ, which makes the first step min(1/2L, r)."""
-        return float(
-            2 * self.exponent / self.beta * max(2 * self.smoothness, 1 / self.step_limit) ** (1 / self.exponent)
-        )
+        inverse_step = max(2 * self.smoothness, 1 / self.step_limit)
+        return float(2 * self.exponent * (inverse_step / self.beta) * inverse_step ** (1 - self.curvature))
 
     @property
     def steps(self) -> PowerSchedule:
@@ -63,12 +62,15 @@ class CurvatureSchedule:
         return (self.shift / (step + self.shift)) ** (2 * self.curvature * self.exponent)
 
     def distance_bound(self, step: Array, noise: float, first_distance: float) -> Array:
-        """The bound on E dist², from N = E‖∇f(w*; ξ)‖² and the first squared distance."""
+        """The bound on E dist², from N = E‖∇f(w*; ξ)‖² and the first squared distance. It can overflow to ∞."""
+        require_non_negative(noise=noise, first_distance=first_distance)
         a, b = lemma7_constants(noise, self(0), self.v(self(0)), 1 / self.decay(1), first_distance)
         return a * self.envelope(step) + b * self.decay(step)
 
     def gap_bound(self, step: Array, noise: float, first_distance: float) -> Array:
         """The bound on the mean of E F − F* over steps t + 1 … 2t."""
+        if np.any(step <= 0):
+            raise InputError("the mean over steps t + 1 … 2t needs t > 0")
         total = self.distance_bound(step, noise, first_distance) + 2 * noise * self.envelope(step)
         return total / (self(2 * step) * step)
 
@@ -93,7 +95,9 @@ def lemma7_constants(noise: float, step: float, rate: float, growth: float, dist
 
     The text prints A with exp(n(0)) alone, which its proof gives only if v ≤ 1.
     """
-    return (2 * noise + 1) * math.exp(step * max(1.0, rate)), (2 * noise + 1) * growth * step**2 + distance
+    exponent = step * max(1.0, rate)
+    factor = math.exp(exponent) if exponent < 709 else math.inf
+    return (2 * noise + 1) * factor, (2 * noise + 1) * growth * (step * step) + distance
 
 
 def lemma7_integrals(schedule: Curve, v: Curve, times: Floats) -> tuple[Floats, Floats]:
@@ -103,7 +107,7 @@ def lemma7_integrals(schedule: Curve, v: Curve, times: Floats) -> tuple[Floats, 
         eta = schedule(t)
         return [eta * v(eta), eta**2 - eta * v(eta) * state[1]]
 
-    total, filtered = solve_ivp(field, (0, times[-1]), [0, 0], "DOP853", times, rtol=1e-11, atol=1e-18).y
+    total, filtered = integrate(field, [0, 0], times, "DOP853", rtol=1e-11, atol=1e-18).T
     return total, filtered
 
 
@@ -140,7 +144,7 @@ def solve_lemma8(v: Curve, first_step: float, times: Floats) -> pd.DataFrame:
         return [-(eta**2) / math.exp(state[0]), eta**2 - eta * v(eta) * state[1]]
 
     first = [math.log(2 * first_step / v(first_step)), 0.0]
-    logs, actual = solve_ivp(field, (0, times[-1]), first, "RK45", times, rtol=1e-10, atol=1e-16).y
+    logs, actual = integrate(field, first, times, "RK45", rtol=1e-10, atol=1e-16).T
     steps = [step_for(each) for each in logs]
     return pd.DataFrame({"time": times, "step_size": steps, "envelope": np.exp(logs), "actual": actual})
 
@@ -184,11 +188,10 @@ def tail_means(curve: pd.DataFrame) -> pd.DataFrame:
 
 def theorem3(schedule: CurvatureSchedule, noise: float, curve: pd.DataFrame) -> Check:
     """`curve` has step, distance (squared) and gap, with their standard errors, from a run with these steps."""
-    first, tail = curve.distance.iloc[0], tail_means(curve)
-    distance_bound, gap_bound = (
-        schedule.distance_bound(curve.step, noise, first),
-        schedule.gap_bound(tail.step, noise, first),
-    )
+    first = curve.distance.iloc[0]
+    tail = tail_means(curve)
+    distance_bound = schedule.distance_bound(curve.step, noise, first)
+    gap_bound = schedule.gap_bound(tail.step, noise, first)
     return all_of(
         at_most(
             "E dist² ≤ bound, by step",
