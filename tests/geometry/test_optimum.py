@@ -71,3 +71,15 @@ def test_a_regulariser_that_is_not_convex_gives_only_an_upper_bound():
 
 def test_a_strong_norm_penalty_has_its_minimum_at_the_origin(records):
     assert solve_optimum(LinearModel(records.features, records.targets, "norm", 10.0)).value == pytest.approx(np.log(2))
+
+
+def test_rare_words_do_not_slow_newtons_method_on_g(monkeypatch):
+    monkeypatch.setattr("optscape.geometry.optimum.MOST_NEWTON_STEPS", 23)  # Undamped steps need 29.
+    monkeypatch.delattr("optscape.geometry.optimum._solve_across_kinks")
+    rng = np.random.default_rng(0)
+    words = (20_000 ** rng.random(80_000)).astype(int)
+    counts = csr_array((np.ones(80_000), (np.arange(80_000) // 80, words)))
+    model = LinearModel(counts, np.where(rng.random(1000) < 0.05, 1, -1), "g")
+    optimum = solve_optimum(model)
+    assert optimum.status == "attained"
+    assert np.abs(Calculus(model).value_and_gradient(optimum.weights)[1]).max() < 1e-9

@@ -143,9 +143,24 @@ def test_the_prescription_is_remark12s_and_holds_when_run_on_a_pytree():
         (lambda x: x**2, 1.0, {"radius": -1}, "radius must be positive"),
         (lambda x: x**2, 1.0, {"step": 5}, "nearest valid one is 'steps'"),
         (lambda x: x - jnp.log(x), 3.0, {}, "NaN or infinite at"),
+        (lambda x: 1e-200 * x**2, 1.0, {}, "steepest slope .* rescale"),
+        (lambda x: x**2, 1.0, {"radius": 1e200}, "size of the region .* rescale"),
         (lambda x: x @ x, np.ones(2001), {}, "at most 2000"),
     ],
 )
 def test_bad_requests_are_named(function, start, options, message):
     with pytest.raises(InputError, match=message):
         diagnose(function, start, **options)
+
+
+def test_a_tiny_f_keeps_its_curved_manifold():
+    found, exact = diagnose(lambda x: 1e-100 * ellipse().function(x), [1, 1], level=1e-102), ellipse_problem(0.01)
+    assert found.minimisers == "curved manifold"
+    assert (1e100 * found.smoothness, 1e100 * found.aiming) == pytest.approx((exact.smoothness, exact.aiming), rel=1e-3)
+
+
+@pytest.mark.parametrize(("centre", "start", "scale"), [(1.0, 1e-20, 1e100), (1e15, 0.0, 1.0), (1e-20, 0.0, 1.0)])
+def test_a_start_near_the_origin_does_not_set_the_scale_of_the_way(centre, start, scale):
+    found = diagnose(lambda x: scale * (x - centre) ** 2 / 2, start)
+    assert (found.status, found.minimiser / centre) == ("benign", pytest.approx(1))
+    assert np.divide(constants(found), scale) == pytest.approx(1)

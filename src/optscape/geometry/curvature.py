@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from itertools import pairwise
 
-import jax
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
@@ -11,15 +10,18 @@ from scipy.optimize import minimize
 
 from optscape.arrays import Floats, Tree
 from optscape.errors import InputError
-from optscape.objectives.flat import flat_function, value_and_gradient_at
+from optscape.geometry.field import Field, length, unit
+from optscape.objectives.flat import flat_function
 from optscape.objectives.linear import LinearModel
 from optscape.objectives.linear_calculus import DENSE_FEATURES, Calculus
-from optscape.objectives.objective import Function, Objective
+from optscape.objectives.objective import Function, Objective, as_point
 from optscape.progress import track
 from optscape.theory.curvature import delta
 
 GAPS = tuple(np.logspace(-6, 0, 13))
 RESTARTS = 32
+RESOLUTION = 1e-13
+"""Changes in F, in w and among the Hessian's eigenvalues below this share of their size count as rounding."""
 Evaluate = Callable[[Floats], tuple[float, Floats]]
 
 
@@ -34,7 +36,12 @@ def curvature_profile(
     levels = np.unique(np.asarray(gaps, float))
     if not (len(levels) and (levels > 0).all() and np.isfinite(levels).all()):
         raise InputError(f"gaps must be positive numbers, not {levels}")
-    reach = _Rays(*_prepare(objective, minimiser), levels).farthest()
+    rays = _Rays(*_prepare(objective, minimiser), levels)
+    rays.check_centre()
+    if isinstance(objective, LinearModel) and _is_wide_ridge(objective):
+        reach = 2 * levels / objective.strength
+    else:
+        reach = rays.farthest()
     logs, log_levels = np.log10(reach), np.log10(levels)
     slope = np.interp(log_levels + 1 - 1e-12, log_levels, logs, right=np.nan) - logs
     envelope = delta(levels, reach, levels)
@@ -43,60 +50,127 @@ def curvature_profile(
     )
 
 
+def _is_wide_ridge(model: LinearModel) -> bool:
+    """With more features than rows, some direction changes no prediction, and F rises along it as λ‖w‖²/2 alone."""
+    rows, size = model.features.shape
+    return model.regulariser == "l2" and size > rows
+
+
 def _prepare(objective: Objective | Function | LinearModel, minimiser: Tree) -> tuple[Evaluate, Floats, Floats | None]:
     """F with its gradient, w*, and, if the Hessian is small enough to form, a basis that rounds off the level sets."""
     if isinstance(objective, LinearModel):
-        calculus, centre, flat = Calculus(objective), np.asarray(minimiser, float), objective.regulariser == "none"
-        if flat and len(centre) > DENSE_FEATURES:
-            raise InputError(f"without a regulariser, curvature is measured for at most {DENSE_FEATURES} features")
-        evaluate: Evaluate = calculus.value_and_gradient
-        hessian = calculus.hessian(centre) if len(centre) <= DENSE_FEATURES else None
-    else:
-        (function, centre, _), flat = flat_function(objective, minimiser), False
-        hessian = np.asarray(jax.jit(jax.hessian(function))(centre)) if len(centre) <= DENSE_FEATURES else None
+        return _prepare_linear(objective, as_point(minimiser))
+    function, centre, _ = flat_function(objective, minimiser)
+    field = Field(function, len(centre))
+    return field.at, centre, _basis(field.hessian(centre)) if len(centre) <= DENSE_FEATURES else None
 
-        def evaluate(point: Floats) -> tuple[float, Floats]:
-            value, gradient = value_and_gradient_at(function, point)
-            return float(value), np.asarray(gradient)
 
-    if hessian is None:
-        return evaluate, centre, None
-    if not (np.isfinite(hessian).all() and hessian.any()):
-        return evaluate, centre, np.eye(len(centre))
+def _prepare_linear(model: LinearModel, centre: Floats) -> tuple[Evaluate, Floats, Floats | None]:
+    calculus, size = Calculus(model), model.features.shape[1]
+    if np.shape(centre) != (size,):
+        raise InputError(
+            f"the minimiser needs one weight for each of {size} features, not the shape {np.shape(centre)}"
+        )
+    plain = model.regulariser == "none"
+    if size <= DENSE_FEATURES:
+        return calculus.value_and_gradient, centre, (_row_space_basis if plain else _basis)(calculus.hessian(centre))
+    if plain:
+        raise InputError(f"without a regulariser, curvature is measured for at most {DENSE_FEATURES} features")
+    return calculus.value_and_gradient, centre, None
+
+
+def _basis(hessian: Floats) -> Floats:
+    """The axes of the Hessian's ellipsoid as columns, the longest first."""
+    if not (np.isfinite(hessian).all() and hessian.trace() > 0):
+        return np.eye(len(hessian))
     eigenvalues, vectors = np.linalg.eigh(hessian)
-    # Along the null space of an unregularised model lie more minimisers, from which the distance is 0.
-    kept = eigenvalues > (1e-13 * eigenvalues[-1] if flat else -np.inf)
-    softness = np.maximum(eigenvalues[kept], 1e-13 * eigenvalues[-1]) ** -0.5
-    return evaluate, centre, vectors[:, kept] * softness / softness[0]
+    softness = np.maximum(eigenvalues, RESOLUTION * eigenvalues[-1]) ** -0.5
+    return np.asarray(vectors * softness / softness[0])
+
+
+def _row_space_basis(hessian: Floats) -> Floats:
+    """The same across the null space, along which an unregularised model has more minimisers.
+
+    The rank is judged at a unit diagonal, so that a feature in small units does not pass for a repeated one.
+    """
+    if not hessian.any():
+        return np.eye(len(hessian))
+    units = np.where(hessian.diagonal() > 0, hessian.diagonal(), 1.0)[:, None] ** -0.5
+    eigenvalues, vectors = np.linalg.eigh(hessian * units * units.T)
+    kept = eigenvalues > RESOLUTION * eigenvalues[-1]
+    null = np.linalg.qr(units * vectors[:, ~kept])[0]
+    axes = units * vectors[:, kept] / np.sqrt(eigenvalues[kept])
+    axes -= null @ (null.T @ axes)
+    squares, rotation = np.linalg.eigh(axes.T @ axes)
+    return np.asarray(axes @ rotation[:, ::-1] / np.sqrt(squares[-1]))
 
 
 class _Rays:
     """The farthest point of each level set that local searches over directions have found."""
 
     def __init__(self, evaluate: Evaluate, centre: Floats, basis: Floats | None, levels: Floats) -> None:
-        self._evaluate, self._centre, self._basis, self._levels = evaluate, centre, basis, levels
-        self._minimum, self._length = evaluate(centre)[0], 1.0
+        self._evaluate = evaluate
+        self._centre = centre
+        self._basis = basis
+        self._levels = levels
+        self._minimum = evaluate(centre)[0]
+        self._length = 1.0
         self._reach = np.zeros(len(levels))
         self._best = np.zeros((len(levels), len(centre) if basis is None else basis.shape[1]))
 
     def farthest(self) -> Floats:
-        rng, (count, size) = np.random.default_rng(0), self._best.shape
+        rng = np.random.default_rng(0)
         if self._basis is None:  # In many dimensions each search is dear.
-            self._follow(rng.standard_normal(size))
-            return self._reach
-        for sign in (1, -1):  # The level sets are lopsided, so the softest direction is followed both ways.
-            self._follow(sign * np.eye(size)[0] + 0.01 * rng.standard_normal(size) / size**0.5)
-        # Large level sets can have many local maxima. Restarts go on while they keep finding different ones.
+            self._follow(self._random(rng))
+        else:
+            softest, nudge = np.eye(1, self._basis.shape[1])[0], 0.01 * self._random(rng)
+            for sign in (1, -1):  # The level sets are lopsided, so the softest direction is followed both ways.
+                self._follow(sign * softest + nudge)
+            self._restart(rng)
+        if self._reach[0] ** 0.5 < RESOLUTION * length(self._centre):
+            raise InputError(
+                f"the gap {self._levels[0]:g} is reached within rounding of the minimiser; take larger gaps"
+            )
+        return self._reach
+
+    def check_centre(self) -> None:
+        """Refuse a centre that is not the one minimiser, as far as the gaps can tell."""
+        smallest = self._levels[0]
+        if not np.isfinite(self._minimum):
+            raise InputError("the function is NaN or infinite at the minimiser")
+        if smallest < RESOLUTION * abs(self._minimum):
+            raise InputError(
+                f"the gap {smallest:g} is lost in the rounding of F* = {self._minimum:g}; take larger gaps"
+            )
+        downhill = unit(-np.nan_to_num(self._evaluate(self._centre)[1]))
+        if self._basis is not None:
+            self._reach_level(self._basis[:, 0], smallest)  # A search only ever approaches a flat direction.
+            downhill = unit(self._basis @ (downhill @ self._basis))
+        if downhill.any():
+            self._reach_level(downhill, smallest)
+            fall = self._minimum - self._evaluate(self._centre + self._length / 2 * downhill)[0]
+            if fall > smallest / 10:
+                raise InputError(f"the point is no minimiser: F is lower by {fall:.3g} downhill from it")
+
+    def _restart(self, rng: np.random.Generator) -> None:
+        """Large level sets can have many local maxima. Restarts go on while they keep finding different ones."""
+        count = len(self._levels)
         misses = []
         for attempt in track(range(RESTARTS), "Restarting"):
             index = count - 1 - attempt * 2 % max(2 * count // 3, 1)
             known = self._reach[index]
-            misses.append(abs(self._search(index, rng.standard_normal(size))[0] / known - 1))
+            # The later ones stay within reach of the best so far, since high maxima tend to lie together.
+            start = self._random(rng) + (0.7 * unit(self._best[index]) if attempt >= RESTARTS // 2 else 0)
+            misses.append(abs(self._search(index, start)[0] / known - 1))
             if attempt == 3 and max(misses) < 1e-3:
-                return self._reach
+                return
         self._spread(range(count))
         self._spread(range(count - 1, -1, -1))
-        return self._reach
+
+    def _random(self, rng: np.random.Generator) -> Floats:
+        """Drawn among the weights, so that it does not turn on the signs that LAPACK gives the eigenvectors."""
+        way = rng.standard_normal(len(self._centre))
+        return unit(way if self._basis is None else way @ self._basis)
 
     def _follow(self, coordinates: Floats) -> None:
         for index in track(range(len(self._levels)), "Measuring curvature"):
@@ -107,8 +181,10 @@ class _Rays:
             self._search(index, self._best[previous])
 
     def _search(self, index: int, coordinates: Floats) -> tuple[float, Floats]:
-        options, start = {"maxfun": 60, "ftol": 1e-9, "gtol": 1e-5}, coordinates / np.linalg.norm(coordinates)
-        search = minimize(self._shortfall, start, (self._levels[index],), "L-BFGS-B", jac=True, options=options)
+        options = {"maxfun": 60, "ftol": 1e-9, "gtol": 1e-5}
+        search = minimize(
+            self._shortfall, unit(coordinates), (self._levels[index],), "L-BFGS-B", jac=True, options=options
+        )
         reach = float(np.exp(-2 * search.fun))
         if reach > self._reach[index]:
             self._reach[index], self._best[index] = reach, search.x
@@ -122,18 +198,19 @@ class _Rays:
         slope = gradient / (gradient @ direction) - direction / norm**2
         return -np.log(self._length), slope if self._basis is None else slope @ self._basis
 
-    def _reach_level(self, unit: Floats, level: float) -> Floats:
+    def _reach_level(self, way: Floats, level: float) -> Floats:
         """Newton's method in log-log, which is exact for a power, in a bracket. It leaves the root in `_length`."""
         low, high = 0.0, np.inf
-        for _ in range(200):
-            value, gradient = self._evaluate(self._centre + self._length * unit)
-            gap, rise = value - self._minimum, self._length * (gradient @ unit)
+        for _ in range(400):
+            value, gradient = self._evaluate(self._centre + self._length * way)
+            gap = value - self._minimum
+            rise = self._length * (gradient @ way)
             low, high = (self._length, high) if gap < level else (low, self._length)
-            usable = np.isfinite(gap) and gap > 0 and rise > 0
-            correction = np.log(level / gap) * gap / rise if usable else 1.5 if gap < level else -1.5
+            usable = 0 < gap < np.inf and 0 < rise < np.inf
+            correction = (np.log(level) - np.log(gap)) * (gap / rise) if usable else 1.5 if gap < level else -1.5
             guess = self._length * np.exp(np.clip(correction, -2, 2))
-            if usable and min(abs(correction), 1 - low / high) < 1e-5 + 1e-15 * abs(value) / level:
+            if usable and min(abs(correction), 1 - low / high) < 1e-5 + 1e-15 * abs(self._minimum) / level:
                 self._length = np.clip(guess, low, high)
                 return gradient
-            self._length = guess if low < guess < high else (low * high) ** 0.5  # Kinks can make Newton cycle.
+            self._length = guess if low < guess < high else low**0.5 * high**0.5  # Kinks can make Newton cycle.
         raise InputError(f"F − F* does not reach {level:g} along some ray; it needs a convex F with one minimiser")

@@ -1,6 +1,7 @@
 """A function's values and derivatives at many points at once, as NumPy arrays with one row per point."""
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 import jax
 import numpy as np
@@ -8,6 +9,8 @@ import numpy as np
 from optscape.arrays import Array, Floats
 from optscape.objectives.flat import value_and_gradient_at
 from optscape.objectives.objective import Function
+
+EPS = np.finfo(float).eps
 
 
 @jax.jit
@@ -20,12 +23,22 @@ def _products(function: Function, points: Array, vectors: Array) -> tuple[Array,
     return jax.jvp(jax.vmap(jax.grad(function)), (points,), (vectors,))[1:]
 
 
+class Bend(NamedTuple):
+    """A Hessian with its eigenvalues, ascending, and its eigenvectors as rows."""
+
+    hessian: Floats
+    eigenvalues: Floats
+    vectors: Floats
+
+
 class Field:
     """Points go to JAX in batches of one size, so each derivative is compiled once."""
 
     def __init__(self, function: Function, size: int) -> None:
-        self.function, self.size = function, size
+        self.function = function
+        self.size = size
         self.batch = 384 if size <= 16 else 96 if size <= 128 else 48
+        self._last: tuple[Floats, Bend] | None = None
 
     def at(self, point: Floats) -> tuple[float, Floats]:
         value, gradient = value_and_gradient_at(self.function, point)
@@ -40,23 +53,30 @@ class Field:
         return self._batched(_products, points, vectors)[0]
 
     def hessian(self, point: Floats) -> Floats:
-        """NaN and infinity count as 0."""
-        return np.nan_to_num(self.products(np.tile(point, (self.size, 1)), np.eye(self.size)), posinf=0, neginf=0)
+        return self.products(np.broadcast_to(point, (self.size, self.size)), np.eye(self.size))
 
-    def eigen(self, point: Floats) -> tuple[Floats, Floats]:
-        """The Hessian's eigenvalues, ascending, and its eigenvectors as rows."""
-        eigenvalues, vectors = np.linalg.eigh(self.hessian(point))
-        return eigenvalues, vectors.T
+    def finite_hessian(self, point: Floats) -> Floats:
+        """NaN and infinity count as 0."""
+        return np.nan_to_num(self.hessian(point), posinf=0, neginf=0)
+
+    def bend(self, point: Floats) -> Bend:
+        """The last one is kept, since each stage of a diagnosis asks again about the minimiser."""
+        if self._last is None or not np.array_equal(point, self._last[0]):
+            hessian = self.finite_hessian(point)
+            eigenvalues, vectors = np.linalg.eigh(hessian)
+            self._last = point.copy(), Bend(hessian, eigenvalues, vectors.T)
+        return self._last[1]
 
     def _batched(self, compiled: Callable[..., tuple[Array, ...]], *arrays: Floats) -> list[Floats]:
         count = len(arrays[0])
         pieces = [
-            compiled(
-                self.function, *(np.resize(a[first : first + self.batch], (self.batch, self.size)) for a in arrays)
-            )
+            compiled(self.function, *(self._filled(array[first : first + self.batch]) for array in arrays))
             for first in range(0, max(count, 1), self.batch)
         ]
         return [np.concatenate(parts)[:count] for parts in zip(*pieces, strict=True)]
+
+    def _filled(self, rows: Floats) -> Floats:
+        return rows if len(rows) == self.batch else np.resize(rows, (self.batch, self.size))
 
 
 def scaled_inverse(hessian: Floats) -> Floats | None:
@@ -73,4 +93,10 @@ def unit(vectors: Floats) -> Floats:
 
 
 def length(vectors: Floats) -> Floats:
-    return np.asarray(np.linalg.norm(vectors, axis=-1))
+    """Euclidean, along the last axis, also where the squares leave the range of double precision."""
+    with np.errstate(over="ignore"):
+        plain = np.linalg.norm(vectors, axis=-1)
+    doubtful = (plain < 1e-150) | (plain == np.inf)
+    if doubtful.any() and vectors[doubtful].any():
+        return np.asarray(np.hypot.reduce(vectors, axis=-1, initial=0))
+    return np.asarray(plain)

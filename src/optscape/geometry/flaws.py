@@ -21,19 +21,17 @@ class Flaw(NamedTuple):
     point: Floats
 
 
-def classify(region: Region, survey: Survey, smoothness: float) -> Flaw | None:
+def classify(region: Region, survey: Survey) -> Flaw | None:
     """The worst thing about the region, as a sentence without its full stop; None if f is strongly aiming there."""
-    minimisers, (aiming, pl, growth) = (
-        region.minimisers,
-        (survey.witnesses[name] for name in ("aiming", "pl", "growth")),
-    )
+    minimisers, smoothness = region.minimisers, survey.smoothness
+    aiming, pl, growth = (survey.witnesses[name] for name in ("aiming", "pl", "growth"))
     # A search only approaches a constant of 0. A tiny one is believed if the Hessian at the minimiser bears it out.
-    softest = np.sort(np.abs(minimisers.field.eigen(minimisers.centre)[0]))[
-        min(len(minimisers.tangents), minimisers.field.size - 1)
-    ]
+    softest = np.sort(np.abs(minimisers.field.bend(minimisers.centre).eigenvalues))[minimisers.softest_index]
     aims = aiming.score > max(min(1e-8 * smoothness, 1e-3 * softest), 1e-13 * smoothness)
-    flaw = find_kink(region, survey, smoothness)
-    if flaw := flaw or (None if aims else find_other_minimum(region, [pl.point, growth.point, aiming.point])):
+    flaw = find_kink(region, survey)
+    if not flaw and not aims:
+        flaw = find_other_minimum(region, [pl.point, growth.point, aiming.point])
+    if flaw:
         return flaw._replace(description=f"Not benign: {flaw.description}, at {point_text(flaw.point)}")
     if flatter_than_a_parabola(region, survey):
         return Flaw("degenerate", "Not benign: f is flatter than a parabola at its minimiser, so μ is 0", growth.point)
@@ -44,38 +42,48 @@ def classify(region: Region, survey: Survey, smoothness: float) -> Flaw | None:
     return Flaw("not benign", f"Not benign: f is all but flat at {point_text(pl.point)}, off the minimisers", pl.point)
 
 
-def find_kink(region: Region, survey: Survey, smoothness: float) -> Flaw | None:
-    """Halve segments towards where derivatives least explain the change. A jump survives the halving."""
-    field, centre = region.minimisers.field, region.minimisers.centre
-    rng, count = np.random.default_rng(0), field.batch
+def find_kink(region: Region, survey: Survey) -> Flaw | None:
+    rng = np.random.default_rng(0)
+    return _find_jump(region, survey, *_segments(region, survey, rng)) or _find_singularity(region, survey, rng)
+
+
+def _segments(region: Region, survey: Survey, rng: np.random.Generator) -> tuple[Floats, Floats]:
+    """The two ends of random segments in the region, many of them through the minimisers."""
+    count, centre = region.minimisers.field.batch, region.minimisers.centre
     first = survey.points[rng.choice(len(survey.points), count)]
-    if np.isinf(region.level):
-        second = np.where(
-            rng.random((count, 1)) < 0.5,
-            survey.points[rng.choice(len(survey.points), count)],
-            centre - 0.7 * (first - centre),
-        )
-    else:  # A chord could leave the region.
+    if np.isfinite(region.level):  # A chord could leave the region.
         nearest = np.nan_to_num(region.minimisers.nearest(first))
-        second = region.confine(nearest, nearest - 0.7 * (first - nearest))
-    shortest = 1e-10 * (length(first - second).max() + length(centre))
+        return first, region.confine(nearest, nearest - 0.7 * (first - nearest))
+    chord = rng.random((count, 1)) < 0.5
+    return first, np.where(chord, survey.points[rng.choice(len(survey.points), count)], centre - 0.7 * (first - centre))
+
+
+def _find_jump(region: Region, survey: Survey, first: Floats, second: Floats) -> Flaw | None:
+    """Halve segments towards where derivatives least explain the change. A jump survives the halving."""
+    field = region.minimisers.field
+    shortest = 1e-10 * (length(first - second).max() + length(region.minimisers.centre))
     values, gradients = field.evaluate(first)
-    steepest, spread = np.nanmax(length(gradients)), np.nanmax(values) - region.minimisers.value
+    steepest = np.nanmax(length(gradients))
+    spread = np.nanmax(values) - region.minimisers.value
 
     left, right = _halve(partial(_value_surprise, field), first, second, shortest)
     steps = np.nan_to_num(np.abs(field.evaluate(left)[0] - field.evaluate(right)[0]))
     if steps.max() > 10 * steepest * shortest + 1e-6 * spread + 10 * region.minimisers.noise:
         return Flaw("kink", "f jumps", left[steps.argmax()])
-    left, right = _halve(partial(_surprise, field), first, second, shortest)
+    left, right = _halve(partial(_gradient_surprise, field), first, second, shortest)
     jumps = np.nan_to_num(length(field.evaluate(left)[1] - field.evaluate(right)[1]))
-    if jumps.max() > 2 * smoothness * shortest + 1e-6 * steepest:
+    if jumps.max() > 2 * survey.smoothness * shortest + 1e-6 * steepest:
         return Flaw("kink", "the gradient jumps, at least on the scale of this region", left[jumps.argmax()])
+    return None
 
-    # Segments miss a cone's tip and weak singularities, but the search for the largest eigenvalue runs into them.
-    witness = min(survey.witnesses["sharpness"], survey.witnesses["convexity"], key=lambda each: each.score)
+
+def _find_singularity(region: Region, survey: Survey, rng: np.random.Generator) -> Flaw | None:
+    """Segments miss a cone's tip and weak singularities, but the search for the largest eigenvalue runs into them."""
+    field, witness = region.minimisers.field, survey.steepest_bend
+    count = field.batch
     nudges = 3e-3 * length(witness.point - witness.nearest) * unit(rng.standard_normal((count, field.size)))
     nearby = np.nanmax(length(field.products(witness.point + nudges, np.tile(witness.vector, (count, 1)))))
-    if smoothness > 3 * nearby or _local_power(region, witness) < 1.98:
+    if survey.smoothness > 3 * nearby or _local_power(region, witness) < 1.98:
         return Flaw("kink", "the curvature grows without bound", witness.point)
     return None
 
@@ -86,10 +94,8 @@ def _halve(
     while (active := length(first - second) > shortest).any():
         middle = (first + second) / 2
         left = surprise(first, middle) > surprise(middle, second)
-        first, second = (
-            np.where((active & ~left)[:, None], middle, first),
-            np.where((active & left)[:, None], middle, second),
-        )
+        first = np.where((active & ~left)[:, None], middle, first)
+        second = np.where((active & left)[:, None], middle, second)
     return first, second
 
 
@@ -112,7 +118,7 @@ def _value_surprise(field: Field, first: Floats, second: Floats) -> Floats:
     return np.asarray(np.nan_to_num(np.abs(after - before - dot(slope + other, second - first) / 2)))
 
 
-def _surprise(field: Field, first: Floats, second: Floats) -> Floats:
+def _gradient_surprise(field: Field, first: Floats, second: Floats) -> Floats:
     """The error of the trapezoid rule for the change in the gradient."""
     predicted = (field.products(first, second - first) + field.products(second, second - first)) / 2
     return np.nan_to_num(length(field.evaluate(second)[1] - field.evaluate(first)[1] - predicted), nan=np.inf)
@@ -127,18 +133,14 @@ def find_other_minimum(region: Region, starts: list[Floats]) -> Flaw | None:
         if end.escape:
             return Flaw("several local minima", f"the minimum is only local: from this point, {end.escape}", start)
         apart = length(end.point - minimisers.nearest(end.point[None])[0])
-        if not apart < 1e-3 * reach and not (
-            minimisers.degenerate and abs(end.value - minimisers.value) <= minimisers.noise
-        ):
-            height = end.value - minimisers.value
-            if abs(minimisers.field.at((end.point + minimisers.centre) / 2)[0] - minimisers.value) <= minimisers.noise:
-                return Flaw("plateau", "the minimisers fill a region with an edge, and not a manifold", end.point)
-            how = (
-                "as low"
-                if abs(height) <= minimisers.noise
-                else f"{'higher' if height > 0 else 'lower'} by {abs(height):.3g}"
-            )
-            return Flaw("several local minima", f"there is another local minimum, {how}", end.point)
+        height = end.value - minimisers.value
+        as_low = abs(height) <= minimisers.noise
+        if apart < 1e-3 * reach or (minimisers.degenerate and as_low):
+            continue
+        if abs(minimisers.field.at((end.point + minimisers.centre) / 2)[0] - minimisers.value) <= minimisers.noise:
+            return Flaw("plateau", "the minimisers fill a region with an edge, and not a manifold", end.point)
+        how = "as low" if as_low else f"{'higher' if height > 0 else 'lower'} by {abs(height):.3g}"
+        return Flaw("several local minima", f"there is another local minimum, {how}", end.point)
     return None
 
 
@@ -156,13 +158,10 @@ def flatter_than_a_parabola(region: Region, survey: Survey) -> bool:
 
 def trouble_outside(region: Region, scale: float) -> Floats | None:
     """The nearest point found, out to ten times the region's size, at which f no longer aims at the minimisers."""
-    minimisers, rng = region.minimisers, np.random.default_rng(0)
-    field = minimisers.field
-    points = minimisers.centre + scale * np.geomspace(1, 10, field.batch)[:, None] * unit(
-        rng.standard_normal((field.batch, field.size))
-    )
+    minimisers, field = region.minimisers, region.minimisers.field
+    ways = unit(np.random.default_rng(0).standard_normal((field.batch, field.size)))
+    points = minimisers.centre + scale * np.geomspace(1, 10, field.batch)[:, None] * ways
     values, gradients = field.evaluate(points)
-    failing = (
-        aiming_ratio(values - minimisers.value - minimisers.noise, gradients, points - minimisers.nearest(points)) < 0
-    )
+    gaps = values - minimisers.value - minimisers.noise
+    failing = aiming_ratio(gaps, gradients, points - minimisers.nearest(points)) < 0
     return points[failing.argmax()] if failing.any() else None

@@ -1,14 +1,12 @@
 """The set of minimisers around one of them: its shape, and the nearest point on it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from optscape.arrays import Floats
-from optscape.geometry.field import Field, length, scaled_inverse, unit
+from optscape.geometry.field import EPS, Field, length, scaled_inverse, unit
 from optscape.theory.conditions import dot
-
-EPS = np.finfo(float).eps
 
 
 @dataclass(frozen=True)
@@ -33,6 +31,11 @@ class Minimisers:
     def shape(self) -> str:
         return "curved manifold" if self.curved else "flat manifold" if len(self.tangents) else "point"
 
+    @property
+    def softest_index(self) -> int:
+        """The place, among the Hessian's ascending eigenvalues, of the least one across the set."""
+        return min(len(self.tangents), self.field.size - 1)
+
     def nearest(self, points: Floats) -> Floats:
         """NaN for a point whose nearest minimiser was not found."""
         if not self.curved:
@@ -44,38 +47,39 @@ class Minimisers:
 
 def find_minimisers(field: Field, centre: Floats, scale: float) -> Minimisers:
     """Test each null direction of the Hessian out to `scale`: does f stay least, straight or on a curve, or rise?"""
-    rng, value = np.random.default_rng(0), field.at(centre)[0]
-    noise, (eigenvalues, vectors) = _noise(field, centre, scale), field.eigen(centre)
+    rng = np.random.default_rng(0)
+    value = field.at(centre)[0]
+    noise = _noise(field, centre, scale)
+    hessian, eigenvalues, vectors = field.bend(centre)
     around = field.evaluate(centre + 1e-2 * scale * unit(rng.standard_normal((16, field.size))))[0]
     stiffness = max(np.abs(eigenvalues).max(), np.nanmax(2 * (around - value), initial=0) / (1e-2 * scale) ** 2, 1e-300)
+    isolated = Minimisers(field, centre, value, noise, stiffness, np.zeros((0, field.size)))
     null = np.abs(eigenvalues) <= 1e-7 * stiffness
-    none = np.zeros((0, field.size))
     if not null.any():
-        return Minimisers(field, centre, value, noise, stiffness, none)
+        return isolated
 
     ways = unit(rng.standard_normal((4, null.sum())) @ vectors[null])
-    ways, level = np.vstack([ways, -ways]), noise + 1e-14 * stiffness * scale**2
+    ways = np.vstack([ways, -ways])
     rise = field.evaluate(centre + scale * ways)[0] - value
-    hessian = field.hessian(centre)
     parabola = (dot(ways, ways @ hessian) * scale**2 > 2e-3 * rise) & (rise > 1e3 * noise)
     if parabola.all() and (inverse := scaled_inverse(hessian)) is not None:
-        condition = stiffness * np.linalg.eigvalsh(inverse)[-1]
-        return Minimisers(field, centre, value, noise, stiffness, none, ill_conditioned=condition > 1e12)
-    if (np.abs(rise) <= level).all():
-        return Minimisers(field, centre, value, noise, stiffness, vectors[null])
+        return replace(isolated, ill_conditioned=stiffness * np.linalg.eigvalsh(inverse)[-1] > 1e12)
+    if (np.abs(rise) <= noise + 1e-14 * stiffness * scale**2).all():
+        return replace(isolated, tangents=vectors[null])
     if eigenvalues[null].min() * scale**2 > 2e-3 * rise.min() > 0:  # Ill-conditioned, but a parabola.
-        return Minimisers(field, centre, value, noise, stiffness, none)
+        return isolated
     for reach in (scale / 2, scale / 20):
         found = _proximal_limit(field, centre + reach * ways, stiffness)
         before, after = (field.evaluate(x)[0] - value for x in (centre + reach * ways, found))
         if ((length(found - centre) > 0.7 * reach) & (after <= 1e-6 * before + noise)).any():
-            return Minimisers(field, centre, value, noise, stiffness, vectors[null], curved=True)
-    return Minimisers(field, centre, value, noise, stiffness, none, degenerate=True)
+            return replace(isolated, tangents=vectors[null], curved=True)
+    return replace(isolated, degenerate=True)
 
 
 def _noise(field: Field, centre: Floats, scale: float) -> float:
     """How far f strays, over tiny steps, from what its gradient predicts."""
-    rng, (value, gradient) = np.random.default_rng(0), field.at(centre)
+    rng = np.random.default_rng(0)
+    value, gradient = field.at(centre)
     steps = scale * np.geomspace(1e-11, 1e-7, 48)[:, None] * unit(rng.standard_normal((48, field.size)))
     values, gradients = field.evaluate(centre + steps)
     strays = np.abs(values - value - dot(steps, gradients + gradient) / 2)
@@ -97,7 +101,9 @@ def _proximal_limit(field: Field, points: Floats, stiffness: float) -> Floats:
             trial = found + step
             trial_cost = field.evaluate(trial)[0] + weight * dot(trial - points, trial - points) / 2
             better = pending & (trial_cost <= cost + 4 * EPS * np.abs(cost))
-            found, pending, step = np.where(better[:, None], trial, found), pending & ~better, step / 3
+            found = np.where(better[:, None], trial, found)
+            pending &= ~better
+            step = step / 3
             if not pending.any():
                 break
     return found
@@ -105,15 +111,21 @@ def _proximal_limit(field: Field, points: Floats, stiffness: float) -> Floats:
 
 def _conjugate_gradients(field: Field, points: Floats, weight: float, right: Floats) -> Floats:
     """Solve (H + weight)·step = right in each row. Negative curvature is taken as positive, which goes downhill."""
-    step, residual, way = np.zeros_like(right), right, right
+    # The products below cube the scale of f. Dividing by powers of two keeps them in range and changes no digit.
+    height = np.ldexp(1.0, np.frexp(weight)[1])
+    units = np.ldexp(1.0, np.frexp(length(right))[1])[:, None]
+    right, weight = right / units, weight / height
+    step = np.zeros_like(right)
+    residual = way = right
     for _ in range(min(field.size + 1, 40)):
         size = dot(residual, residual)
         active = size > 1e-20 * dot(right, right)
         if not active.any():
             break
-        product = field.products(points, way) + weight * way
+        product = field.products(points, way) / height + weight * way
         bend = dot(way, product)
         amount = np.where(active, size / np.maximum(np.abs(bend), weight * dot(way, way) + 1e-300), 0)[:, None]
-        step, residual = step + amount * way, np.where((bend > 0)[:, None], residual - amount * product, 0)
+        step = step + amount * way
+        residual = np.where((bend > 0)[:, None], residual - amount * product, 0)
         way = residual + (dot(residual, residual) / np.maximum(size, 1e-300))[:, None] * way
-    return step
+    return np.asarray(step * units / height)

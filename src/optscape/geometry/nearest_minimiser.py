@@ -9,6 +9,7 @@ from scipy.optimize import LbfgsInvHessProduct, minimize
 
 from optscape.arrays import Array, Floats, Tree
 from optscape.errors import InputError
+from optscape.geometry.field import EPS, unit
 from optscape.geometry.spectrum import hessian_operator
 from optscape.objectives.flat import flat_function, flatten, value_and_gradient_at
 from optscape.objectives.networks import Regression
@@ -16,10 +17,12 @@ from optscape.objectives.objective import as_point
 from optscape.theory.conditions import aiming_ratio
 
 FITTED = 1e-25
-"""A loss below this counts as 0. With targets beyond about 300 it grows with their square, as rounding does."""
+"""A loss below this counts as 0, unless the targets or the weights are far from the size 1."""
 NORMAL = 1e-6
 """The share of the offset that may lie along the manifold."""
-MOST_STEPS, MOST_RESIDUALS, MOST_JACOBIAN_ENTRIES = 100, 1000, 2 * 10**7
+MOST_STEPS = 100
+MOST_RESIDUALS = 1000
+MOST_JACOBIAN_ENTRIES = 2 * 10**7
 
 
 @dataclass(frozen=True)
@@ -60,7 +63,7 @@ class Interpolants:
         inputs, targets = regression.inputs, regression.targets
         if objection := size_objection(regression, len(flat)):
             raise InputError(objection)
-        self._fitted = max(FITTED, 1e-30 * float(np.mean(targets**2)))
+        self._target_square = float(np.mean(targets**2))
 
         def residuals(weights: Array, x: Array, y: Array) -> Array:
             return regression.residuals(self.layout.unflatten(weights), x, y)
@@ -79,12 +82,13 @@ class Interpolants:
         """
         start = flatten(as_point(weights))
         first_loss, gradient = map(np.asarray, value_and_gradient_at(self._function, start))
-        rounding = 4 * np.finfo(float).eps * np.linalg.norm(start)
+        rounding = 4 * EPS * np.linalg.norm(start)
         offset, slide, tangent = np.zeros((3, len(start)))
         history: deque[tuple[Floats, Floats]] = deque(maxlen=20)
         for step in range(MOST_STEPS + 1):
             residuals, jacobian = map(np.asarray, self._linearised(start - offset))
-            point, loss = self.layout.unflatten(start - offset), float(residuals @ residuals / 2)
+            point = self.layout.unflatten(start - offset)
+            loss = float(residuals @ residuals / 2)
             gram = jacobian @ jacobian.T
             if not np.isfinite(loss + gram.sum()):
                 return Projection(point, loss, step, f"Gauss–Newton diverged at step {step}")
@@ -92,28 +96,32 @@ class Interpolants:
             normal, correction = np.linalg.solve(gram + ridge, np.stack([jacobian @ offset, residuals], 1)).T @ jacobian
             tangent, change = offset - normal, tangent - (offset - normal)
             distance, along = float(np.linalg.norm(offset)), float(np.linalg.norm(tangent))
-            if step and loss < self._fitted and along <= NORMAL * distance + rounding:
+            fitted = self._fitted(float(first_loss), start, gram)
+            if step and loss <= fitted and along <= NORMAL * distance + rounding:
                 eigenvalues = np.linalg.eigvalsh(gram)
-                if distance < 1e4 * rounding:  # The weights are a minimiser already; directions are noise.
+                if distance <= 1e4 * rounding:  # The weights are a minimiser already; directions are noise.
                     return Projection(point, loss, step, None, distance, eigenvalues=eigenvalues)
-                cosine = float(gradient @ offset / (np.linalg.norm(gradient) * distance))
+                cosine = float(unit(gradient) @ unit(offset))
                 aiming = float(aiming_ratio(first_loss - loss, gradient, offset))
                 return Projection(point, loss, step, None, distance, along / distance, cosine, aiming, eigenvalues)
             if slide @ change > 0:
                 history.append((slide, change))
             # Once the offset is normal, sliding would only disturb the fit.
             slide = _slide(history, tangent, along < 0.02 * distance) * (along > NORMAL * distance / 2)
-            share = self._longest_step(start - offset, correction, loss)
+            share = self._longest_step(start - offset, correction, loss + fitted)
             offset, slide = offset + share * (correction - slide), share * slide
         cause = "the offset is not yet normal" if loss < 1e-6 * first_loss else f"the loss is still {loss:.1e}"
         return Projection(point, loss, step, f"after {step} Gauss–Newton steps {cause}")
 
-    def _longest_step(self, point: Floats, correction: Floats, loss: float) -> float:
-        """The largest share 1, ½, ¼, … of the correction that lowers the loss."""
+    def _fitted(self, first_loss: float, start: Floats, gram: Floats) -> float:
+        """The loss that counts as 0: less for tiny targets, and more where rounding in targets or weights needs it."""
+        rounding = max(1e-30 * self._target_square, float(EPS**2 * (start @ start) * gram.trace()))
+        return max(FITTED * min(1.0, 1e4 * (self._target_square or first_loss)), rounding)
+
+    def _longest_step(self, point: Floats, correction: Floats, ceiling: float) -> float:
+        """The largest share 1, ½, ¼, … of the correction that leaves the loss below the ceiling."""
         shares = 0.5 ** np.arange(12)
-        lower = (
-            s for s in shares if value_and_gradient_at(self._function, point - s * correction)[0] < loss + self._fitted
-        )
+        lower = (s for s in shares if value_and_gradient_at(self._function, point - s * correction)[0] < ceiling)
         return float(next(lower, shares[-1]))
 
     def normal_space(self, minimiser: Tree) -> tuple[Floats, Floats]:
@@ -125,7 +133,8 @@ class Interpolants:
 
     def worst_offset(self, minimiser: Tree, eigenvalues: Floats, normals: Floats, distance: float) -> Floats:
         """The normal offset of this length with the least aiming ratio that a local search finds."""
-        centre, stretch = flatten(minimiser), np.sqrt(eigenvalues[0] / eigenvalues)  # The stretch evens out the search.
+        centre = flatten(minimiser)
+        stretch = np.sqrt(eigenvalues[0] / eigenvalues)  # It evens out the search.
 
         def offset_of(coordinates: Floats) -> Floats:
             return np.asarray(distance * (stretch * coordinates) @ normals / np.linalg.norm(stretch * coordinates))
@@ -138,7 +147,8 @@ class Interpolants:
             pulled_back = stretch * across * distance / np.linalg.norm(stretch * coordinates)
             return aiming_ratio(loss, gradient, offset) / eigenvalues[0], pulled_back / eigenvalues[0]
 
-        softest, options = np.eye(len(eigenvalues))[0], {"maxfun": 30, "ftol": 1e-5}
+        softest = np.eye(len(eigenvalues))[0]
+        options = {"maxfun": 30, "ftol": 1e-5}
         searches = [minimize(ratio, sign * softest, jac=True, method="L-BFGS-B", options=options) for sign in (1, -1)]
         return offset_of(min(searches, key=lambda search: search.fun).x)
 

@@ -30,11 +30,9 @@ class Region:
             return points
         low, high = np.zeros(len(points)), np.ones(len(points))
         for share in np.geomspace(1e-3, 1, 25):  # March out to the first crossing, then bisect it.
-            outside = ~self._below(anchors + np.minimum(share, high)[:, None] * (points - anchors))
-            low, high = (
-                np.where(outside, low, np.minimum(share, high)),
-                np.where(outside, np.minimum(share, high), high),
-            )
+            trial = np.minimum(share, high)
+            inside = self._below(anchors + trial[:, None] * (points - anchors))
+            low, high = np.where(inside, trial, low), np.where(inside, high, trial)
         for _ in range(30):
             middle = (low + high) / 2
             inside = self._below(anchors + middle[:, None] * (points - anchors))
@@ -43,7 +41,8 @@ class Region:
 
     def sample(self, ways: Floats, smallest: float, rng: np.random.Generator) -> Floats:
         """Points along `ways` from the centre and along random rays from minimisers, at all scales and on the edge."""
-        centre, count = self.minimisers.centre, 4 * self.minimisers.field.batch
+        centre = self.minimisers.centre
+        count = 4 * self.minimisers.field.batch
         along = np.tile(ways, (count // (2 * len(ways)) + 1, 1))[: count // 2]
         anchors = np.vstack([np.tile(centre, (len(along), 1)), rng.choice(self._anchors(rng), count - len(along))])
         rays = np.vstack([along, unit(rng.standard_normal((count - len(along), len(centre))))])
@@ -61,7 +60,8 @@ class Region:
         if not len(minimisers.tangents):
             return minimisers.centre[None]
         count = minimisers.field.batch
-        walkers, visited = np.tile(minimisers.centre, (count, 1)), [minimisers.centre[None]]
+        walkers = np.tile(minimisers.centre, (count, 1))
+        visited = [minimisers.centre[None]]
         heading = unit(rng.standard_normal((count, len(minimisers.tangents))) @ minimisers.tangents)
         stride = self.radius * 10 ** rng.uniform(-2.5, -1, (count, 1))
         for _ in range(20):

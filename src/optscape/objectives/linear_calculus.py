@@ -1,12 +1,13 @@
 """Derivatives of a linear model: JAX differentiates the loss and the regulariser, and the data stay sparse."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import cached_property, partial
 
 import jax
 import jax.numpy as jnp
 import numpy as np
 from jax.tree_util import Partial
+from scipy.sparse import csr_array
 
 from optscape.arrays import Array, Floats
 from optscape.objectives.flat import value_and_gradient_at
@@ -16,6 +17,8 @@ from optscape.objectives.objective import Function, Objective
 DENSE_FEATURES = 2000
 """Up to this many features the Hessian is formed; beyond, it is only applied."""
 BLOCK_ROWS = 1024
+BLAS_LEAD = 200
+"""How many times faster a dense XᵀX handles a pair of entries than a sparse one."""
 
 
 @partial(jax.jit, static_argnums=0)
@@ -52,8 +55,12 @@ class Calculus:
     """F, its gradient and its Hessian as NumPy functions."""
 
     def __init__(self, model: LinearModel) -> None:
-        self.model, self._transposed = model, model.features.T
-        self._penalty = Objective(with_subgradient(model)).traced(np.ones(model.features.shape[1]))
+        self.model = model
+        self._transposed = model.features.T
+        if isinstance(model.regulariser, str):
+            self._penalty: Function = Partial(model.penalty)
+        else:
+            self._penalty = Objective(with_subgradient(model)).traced(np.ones(model.features.shape[1]))
 
     def loss(self, weights: Floats) -> tuple[float, Floats]:
         """The mean loss alone, and its gradient."""
@@ -70,31 +77,52 @@ class Calculus:
         return loss + penalty, loss_gradient + penalty_gradient
 
     def hessian(self, weights: Floats) -> Floats:
-        """Blocks of rows are made dense in turn: BLAS is ten times faster than a sparse product."""
-        roots, total = (
-            np.sqrt(self._row_weights(weights)),
-            self.model.strength * np.asarray(_penalty_hessian(self._penalty, weights)),
-        )
-        for first in range(0, len(roots), BLOCK_ROWS):
-            block = self.model.features[first : first + BLOCK_ROWS].toarray() * roots[first : first + BLOCK_ROWS, None]
-            total += block.T @ block
-        return np.asarray(total)
+        penalty = self.model.strength * np.asarray(_penalty_hessian(self._penalty, weights))
+        return np.asarray(penalty + _weighted_gram(self.model.features, self.row_weights(weights)))
 
     def hessian_product(self, weights: Floats) -> Callable[[Floats], Floats]:
-        rows, features = self._row_weights(weights), self.model.features
+        rows, features = self.row_weights(weights), self.model.features
         return lambda vector: self._transposed @ (rows * (features @ vector)) + self._penalty_times(weights, vector)
 
-    def rough_diagonal(self, weights: Floats) -> Floats:
-        """A positive stand-in for the Hessian's diagonal, for preconditioning."""
+    def rough_diagonal(self, weights: Floats, loss_share: float = 1.0) -> Floats:
+        """A positive stand-in for the Hessian's diagonal, with the loss's part scaled by `loss_share`."""
         signs = np.where(np.arange(len(weights)) % 2, 1.0, -1.0)
-        diagonal = self._transposed.power(2) @ self._row_weights(weights) + np.abs(self._penalty_times(weights, signs))
+        diagonal = loss_share * (self._squares @ self.row_weights(weights)) + np.abs(
+            self._penalty_times(weights, signs)
+        )
         return np.where(diagonal > 0, diagonal, 1.0)
+
+    def row_weights(self, weights: Floats) -> Floats:
+        """The mean loss's second derivative by each prediction."""
+        return np.asarray(_loss_terms(self.model.loss, self.model.features @ weights, self.model.targets)[2]).clip(0)
+
+    @cached_property
+    def _squares(self) -> csr_array:
+        """Transposed. Unlike SciPy's power, this shares the indices."""
+        features = self.model.features
+        return csr_array((features.data**2, features.indices, features.indptr), features.shape).T
 
     def _penalty_times(self, weights: Floats, vector: Floats) -> Floats:
         return np.asarray(self.model.strength * np.nan_to_num(_penalty_product(self._penalty, weights, vector)))
 
-    def _row_weights(self, weights: Floats) -> Floats:
-        return np.asarray(_loss_terms(self.model.loss, self.model.features @ weights, self.model.targets)[2]).clip(0)
+
+def _weighted_gram(features: csr_array, row_weights: Floats) -> Floats:
+    """Xᵀ diag(row_weights) X. Unless X is very sparse, it is faster to make blocks of its rows dense in turn."""
+    rows, size = features.shape
+    lengths = np.diff(features.indptr)
+    entries = features.data * np.repeat(np.sqrt(row_weights), lengths)
+
+    def block(first: int, count: int) -> csr_array:
+        """SciPy's own slices are copies, which cost as much as the product."""
+        starts = features.indptr[first : first + count + 1]
+        own = slice(starts[0], starts[-1])
+        return csr_array((entries[own], features.indices[own], starts - starts[0]), (len(starts) - 1, size))
+
+    if BLAS_LEAD * np.sum(lengths.astype(float) ** 2) < rows * size**2:
+        whole = block(0, rows)
+        return np.asarray((whole.T @ whole).toarray())
+    dense_blocks = (block(first, BLOCK_ROWS).toarray() for first in range(0, rows, BLOCK_ROWS))
+    return np.asarray(sum(dense.T @ dense for dense in dense_blocks))
 
 
 def finite_sum(model: LinearModel) -> Objective:

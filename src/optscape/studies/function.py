@@ -24,6 +24,7 @@ from optscape.objectives.objective import Function, Objective, as_objective
 from optscape.settings.config import validate
 from optscape.settings.studies import Trial
 from optscape.studies.trials import Prescriber, Trials
+from optscape.theory.magnitudes import require_squarable
 from optscape.theory.problem import Problem
 
 MOST_DIMENSIONS = 2000
@@ -78,18 +79,8 @@ class Diagnosis:
         return self.prescriber.run() if self.prescriber else Trials(pd.DataFrame(), pd.DataFrame())
 
     def tables(self) -> Result:
-        names = (
-            "status",
-            "notes",
-            "minimum",
-            "minimisers",
-            "dimension",
-            "region",
-            *SIDES,
-            "sides",
-            "theorems",
-            "prescription",
-        )
+        names = ["status", "notes", "minimum", "minimisers", "dimension", "region", *SIDES]
+        names += ["sides", "theorems", "prescription"]
         summary = {"kind": "function", **{name: getattr(self, name) for name in names}}
         summary["minimiser"] = None if self.minimiser is None else flatten(self.minimiser).tolist()
         summary["witnesses"] = {name: flatten(point).tolist() for name, point in self.witnesses.items()}
@@ -118,16 +109,7 @@ def diagnose(
     if radius is not None and level is not None:
         raise InputError("give a radius or a level, not both")
     require_positive(**{name: value for name, value in (("radius", radius), ("level", level)) if value is not None})
-    function, point, layout = flat_function(objective, start)
-    if len(point) > MOST_DIMENSIONS:
-        raise InputError(
-            f"diagnose takes at most {MOST_DIMENSIONS} dimensions, not {len(point)}; probe it as a network"
-        )
-    landscape = Field(frozen(function, point), len(point))
-    value, gradient = landscape.at(point)
-    if not np.isfinite(value + gradient.sum()):
-        part = "the function" if not np.isfinite(value) else "the function's gradient"
-        raise InputError(f"{part} is NaN or infinite at the start")
+    landscape, point, layout = _landscape(objective, start)
     with np.errstate(all="ignore"):  # The search visits points where ratios are 0/0, and discards them.
         end = descend(landscape, point)
         if end.escape:
@@ -143,12 +125,27 @@ def diagnose(
     if not end.settled and diagnosis.status != "kink":
         return Diagnosis("unsettled", [f"Descent did not settle; f was {end.value:.6g} at {point_text(end.point)}."])
     stated, found = as_objective(objective).minimum, diagnosis.minimum
-    if stated is not None and abs(stated - found) > 10 * region.minimisers.noise + 1e-12 * abs(value - found):
+    fall = abs(landscape.at(point)[0] - found)
+    if stated is not None and abs(stated - found) > 10 * region.minimisers.noise + 1e-12 * fall:
         diagnosis.notes.append(f"The objective states the minimum {stated:.9g}, but descent ends at {found:.9g}.")
     if diagnosis.status not in ("benign", "PL only"):
         return diagnosis
     problem, inside = _problem(diagnosis, region, point)
     return replace(diagnosis, prescriber=Prescriber(problem, diagnosis.pl, region, inside, settings, optimiser, layout))
+
+
+def _landscape(objective: Objective | Function, start: Tree) -> tuple[Field, Floats, Layout]:
+    function, point, layout = flat_function(objective, start)
+    if len(point) > MOST_DIMENSIONS:
+        raise InputError(
+            f"diagnose takes at most {MOST_DIMENSIONS} dimensions, not {len(point)}; probe it as a network"
+        )
+    landscape = Field(frozen(function, point), len(point))
+    value, gradient = landscape.at(point)
+    if not np.isfinite(value + gradient.sum()):
+        part = "the function" if not np.isfinite(value) else "the function's gradient"
+        raise InputError(f"{part} is NaN or infinite at the start")
+    return landscape, point, layout
 
 
 def _region(
@@ -165,6 +162,7 @@ def _region(
         ways = np.random.default_rng(0).standard_normal((32, len(end)))
         edges = Region(point, reach, level).confine(np.tile(end, (32, 1)), end + reach * ways)
         scale = float(np.median(length(edges - end)))
+    require_squarable("the size of the region", scale)
     minimisers = find_minimisers(landscape, end, scale)
     nearest = minimisers.nearest(start[None])[0]
     if len(minimisers.tangents) and np.isfinite(nearest).all():
@@ -176,43 +174,49 @@ def _region(
 
 
 def _interpret(region: Region, survey: Survey, scale: float, layout: Layout) -> Diagnosis:
-    minimisers, witnesses = region.minimisers, dict(survey.witnesses)
-    witnesses["smoothness"] = min(witnesses.pop("sharpness"), witnesses["convexity"], key=lambda witness: witness.score)
+    minimisers = region.minimisers
+    witnesses = survey.witnesses | {"smoothness": survey.steepest_bend}
     constants: dict[str, Any] = {name: float(witnesses[name].score) for name in SIDES}
-    constants["smoothness"] = abs(constants["smoothness"])
+    constants["smoothness"] = survey.smoothness
     points = {name: witnesses[name].point for name in SIDES}
-    flaw = flaws.classify(region, survey, constants["smoothness"])
-    status, notes = flaw.status if flaw else "benign", [f"{flaw.description}."] if flaw else []
-    minimum, centre, shape, dimension = minimisers.value, minimisers.centre, minimisers.shape, len(minimisers.tangents)
-
-    if flaw:
-        points[status] = flaw.point
-    if status == "degenerate":
-        constants |= {name: min(constants[name], 0.0) for name in ("convexity", "aiming", "pl", "growth")}
-    if status == "plateau":  # These need each point's nearest minimiser.
-        constants, shape = constants | {"aiming": np.nan, "growth": np.nan}, "unknown"
-    if status == "kink":
-        constants, shape, dimension = dict.fromkeys(SIDES, np.nan) | {"smoothness": np.inf}, "unknown", 0
-        options = {"xtol": 1e-10, "maxfev": 5000}
-        polished = minimize(lambda x: minimisers.field.at(x)[0], centre, method="Powell", options=options)
-        minimum, centre = (float(polished.fun), polished.x) if polished.fun < minimum else (minimum, centre)
-        notes.append("Descent can stall on a kink, so the minimum may be too high, and no constant is estimated.")
-    elif survey.lost:
-        notes.append(f"Aiming leaves out {survey.lost} of {len(survey.points)} points, whose projection failed.")
-    if status == "benign" and (outside := flaws.trouble_outside(region, scale)) is not None:
-        notes.append(f"This holds in the region only: outside it, aiming fails at {point_text(outside)}.")
-    return Diagnosis(
-        status,
-        notes,
-        minimum,
-        layout.unflatten(centre),
-        shape,
-        dimension,
+    flaw = flaws.classify(region, survey)
+    found = Diagnosis(
+        flaw.status if flaw else "benign",
+        [f"{flaw.description}."] if flaw else [],
+        minimisers.value,
+        layout.unflatten(minimisers.centre),
+        minimisers.shape,
+        len(minimisers.tangents),
         region.extent,
         **constants,
         witnesses={name: layout.unflatten(point) for name, point in points.items()},
         samples=survey.samples.assign(largest_eigenvalue=-survey.samples.sharpness).drop(columns="sharpness"),
     )
+    if flaw:
+        found.witnesses[flaw.status] = layout.unflatten(flaw.point)
+    if found.status == "kink":
+        return _across_a_kink(found, minimisers, layout)
+    if survey.lost:
+        found.notes.append(f"Aiming leaves out {survey.lost} of {len(survey.points)} points, whose projection failed.")
+    if not flaw and (outside := flaws.trouble_outside(region, scale)) is not None:
+        found.notes.append(f"This holds in the region only: outside it, aiming fails at {point_text(outside)}.")
+    if found.status == "degenerate":
+        limits: dict[str, Any] = {name: min(constants[name], 0.0) for name in ("convexity", "aiming", "pl", "growth")}
+        return replace(found, **limits)
+    if found.status == "plateau":  # These need each point's nearest minimiser.
+        return replace(found, aiming=np.nan, growth=np.nan, minimisers="unknown")
+    return found
+
+
+def _across_a_kink(found: Diagnosis, minimisers: Minimisers, layout: Layout) -> Diagnosis:
+    """No constant means anything, and a search without derivatives may still lower the minimum."""
+    options = {"xtol": 1e-10, "maxfev": 5000}
+    polished = minimize(lambda x: minimisers.field.at(x)[0], minimisers.centre, method="Powell", options=options)
+    if polished.fun < found.minimum:
+        found = replace(found, minimum=float(polished.fun), minimiser=layout.unflatten(polished.x))
+    found.notes.append("Descent can stall on a kink, so the minimum may be too high, and no constant is estimated.")
+    unknown: dict[str, Any] = dict.fromkeys(SIDES, np.nan) | {"smoothness": np.inf}
+    return replace(found, minimisers="unknown", dimension=0, **unknown)
 
 
 def _problem(diagnosis: Diagnosis, region: Region, start: Floats) -> tuple[Problem, Floats]:
