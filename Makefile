@@ -2,13 +2,20 @@ PYTHON ?= python3
 CORES ?= all
 BIN := .venv/bin
 
-.PHONY: figures test lint benchmark clean
+.PHONY: figures test test-thorough test-slurm lint bench benchmark clean
 
 figures: .venv/installed
 	$(BIN)/snakemake --cores $(CORES)
 
 test: .venv/installed
 	$(BIN)/pytest -n 2 --dist loadgroup
+
+test-thorough: .venv/installed
+	$(BIN)/pytest -m thorough
+
+test-slurm: .venv/installed
+	$(BIN)/pip install --quiet --constraint requirements.txt --no-build-isolation --editable ".[slurm]"
+	$(BIN)/pytest -m slurm
 
 lint: .venv/installed
 	$(BIN)/ruff check .
@@ -17,9 +24,9 @@ lint: .venv/installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-benchmark: .venv/installed
-	$(BIN)/pip install --quiet --constraint requirements.txt --editable ".[bench]"
-	$(BIN)/python benchmarks/run.py
+bench benchmark: .venv/installed
+	$(BIN)/pip install --quiet --constraint requirements.txt --no-build-isolation --editable ".[bench]"
+	$(BIN)/python benchmarks/run.py $(ARGS)
 
 clean:
 	rm -rf results logs .snakemake

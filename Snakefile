@@ -1,10 +1,5 @@
 # Every figure and table of both papers. docs/pipeline.md describes the rules and the cache.
 
-import os
-
-
-configfile: os.path.join(workflow.basedir, "config.yaml")
-
 
 include: "workflow/rules/common.smk"
 include: "workflow/rules/data.smk"
@@ -22,6 +17,13 @@ include: "workflow/rules/report.smk"
 if workflow.is_main_process:
     with stopping_on_mistakes():
         plan.prepare()
+
+
+# Before Snakemake removes any output to make it again. A cluster's login node need not have a GPU.
+onstart:
+    if settings.device == "gpu" and workflow.local_exec:
+        if status := subprocess.call([PYTHON, "-P", "-m", "optscape.device", "gpu"]):
+            sys.exit(status)
 
 
 rule all:

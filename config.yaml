@@ -1,5 +1,7 @@
 # "stated": the paper gives this value. "chosen": the paper is silent, or the setting is ours.
 
+device: cpu                         # chosen: cpu or gpu, for training, probing and ensembles
+
 oscillating:                        # Nesterov paper, Example 1 and Figures 1 and 4
   epsilons: [0.2, 0.1, 0.05]        # stated
   frequency: 6                      # chosen: the R at which Figure 1's caption is true
@@ -19,6 +21,7 @@ manifold:                           # Nesterov paper, Figure 2
 
 students:                           # Nesterov paper, Figure 3
   seeds: 5                          # stated: how many students
+  batch: auto                       # chosen: students in one job; auto is 1 on a CPU and 250 on a GPU
   epochs: 10000                     # stated
   layers: 10                        # stated: we count linear layers
   width: 35                         # stated

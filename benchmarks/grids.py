@@ -80,7 +80,9 @@ def _steps(model, epochs):
 
 def _ours(model, epochs, sampling):
     def work():
-        return optscape.sparse_sgd(model, SCHEDULES, np.zeros(model.features.shape[1]), epochs, SEEDS, sampling)[..., 1:]
+        return optscape.sparse_sgd(model, SCHEDULES, np.zeros(model.features.shape[1]), epochs, SEEDS, sampling)[
+            ..., 1:
+        ]
 
     return Side("optscape", work, _steps(model, epochs))
 

@@ -36,7 +36,10 @@ def training(sizes=STUDENT.sizes, samples=100, epochs=3000, work="Student traini
 
 def top_eigenvalue(sizes=STUDENT.sizes, seeds=5, epochs=10_000, work="Top Hessian eigenvalue", targets=True) -> Case:
     network, data = optscape.MLP(sizes), _labels(sizes, 100)
-    objective, method = optscape.Regression(network, *data).objective, optscape.Nesterov.from_momentum(STEP_SIZE, MOMENTUM)
+    objective, method = (
+        optscape.Regression(network, *data).objective,
+        optscape.Nesterov.from_momentum(STEP_SIZE, MOMENTUM),
+    )
     trained = [optscape.run(objective, method, network.init(seed), epochs).final for seed in range(seeds)]
     models = [_torch_model(sizes, weights, data) for weights in trained]
 
@@ -44,7 +47,9 @@ def top_eigenvalue(sizes=STUDENT.sizes, seeds=5, epochs=10_000, work="Top Hessia
         return [optscape.Hessian(objective, weights).eigenvalues(tolerance=TOLERANCE).values[0] for weights in trained]
 
     def peer(name, solve):
-        side = Side(f"PyTorch's products in {name}", lambda: [solve(*_torch_hessian(*model)) for model in models], seeds)
+        side = Side(
+            f"PyTorch's products in {name}", lambda: [solve(*_torch_hessian(*model)) for model in models], seeds
+        )
         return Peer([side], 5, 10) if targets else Peer([side])
 
     peers = [peer("SciPy's Lanczos", _lanczos), peer("power iteration", _power_iteration)]

@@ -1,5 +1,6 @@
 """optscape against the tools that a user would pick instead, in one process on one core: ``make bench``."""
 
+# ruff: noqa: E402  # The limits on threads must be set before the libraries load.
 import os
 import tempfile
 
@@ -26,7 +27,9 @@ import optscape
 
 def usual_cases(news20):
     mushrooms = optscape.mushrooms()
-    text, name = (optscape.read_dataset(news20, positive="1"), "news20") if news20 else (like_news20(), "synthetic text")
+    text, name = (
+        (optscape.read_dataset(news20, positive="1"), "news20") if news20 else (like_news20(), "synthetic text")
+    )
     return [
         training,
         partial(against_scikit_learn, "Grid on mushrooms, plain", mushrooms, "none", 30, 4, 8),

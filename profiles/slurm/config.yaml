@@ -2,3 +2,21 @@
 executor: slurm
 jobs: 50
 latency-wait: 60
+# Drawing, tables and other jobs of a second or two are local rules, and run where Snakemake does.
+local-cores: 2
+# The most that one group of jobs asks of a node.
+cores: 8
+# A student's four steps are one Slurm job. So are a few readings, and a few groups of theorems.
+groups:
+  train_student: student
+  probe_student: student
+  project_student: student
+  retrain_student: student
+  solve_logistic: logistic
+  train_logistic: logistic
+  measure_curvature: logistic
+  run_reading: readings
+  run_theorems: theorems
+group-components:
+  readings: 4
+  theorems: 3

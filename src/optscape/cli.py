@@ -11,7 +11,7 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
-from optscape.errors import InputError
+from optscape.errors import InputError, stopping_on_mistakes
 from optscape.pipeline.layout import workflow_folder
 
 app = typer.Typer(
@@ -35,6 +35,7 @@ Header = Annotated[bool | None, Option(help="Whether the table has a header, whe
 Decimal = Annotated[str | None, Option(metavar=".|,", help="The decimal mark, where that is in doubt.")]
 Categorical = Annotated[list[str] | None, Option(metavar="COLUMN", help="Read a column as categories. Repeatable.")]
 Ignore = Annotated[list[str] | None, Option(metavar="COLUMN", help="Leave a column out. Repeatable.")]
+Device = Annotated[str, Option(metavar="cpu|gpu", help="Where JAX computes.")]
 Seed = Annotated[int | None, Option(help="[default: 0]")]
 
 
@@ -48,18 +49,14 @@ def build(
     """Run the Snakemake workflow. Other arguments, such as a target or --cores, go to Snakemake."""
     if directory.exists() and not directory.is_dir():
         raise InputError(f"{directory} is not a folder")
+    from optscape.pipeline.config_files import read_config
+
+    for argument in context.args:  # Snakemake reads a --configfile before the workflow can vet it.
+        if (file := argument.removeprefix("--configfile=")).endswith((".yaml", ".yml")) and os.path.isfile(file):
+            read_config(file)
     home = workflow_folder()
-    ours = [
-        "--snakefile",
-        f"{home}/Snakefile",
-        "--workflow-profile",
-        f"{home}/profiles/default",
-        "--cores",
-        "all",
-    ]
-    os.execv(
-        sys.executable, [sys.executable, "-P", "-m", "snakemake", *ours, "--directory", str(directory), *context.args]
-    )
+    ours = [f"--snakefile={home}/Snakefile", f"--workflow-profile={home}/profiles/default", f"--directory={directory}"]
+    os.execv(sys.executable, [sys.executable, "-P", "-m", "snakemake", *ours, "--cores=all", *context.args])
 
 
 @app.command()
@@ -88,6 +85,7 @@ def diagnose(
     multiplicative: Annotated[float | None, Option(help="The multiplicative noise. [default: 1]")] = None,
     seed: Seed = None,
     optimiser: OwnOptimiser = None,
+    device: Device = "cpu",
     out: Out = None,
     json: Json = False,
 ) -> None:
@@ -121,6 +119,7 @@ def sweep(
     decimal: Decimal = None,
     categorical: Categorical = None,
     ignore: Ignore = None,
+    device: Device = "cpu",
     out: Out = None,
     json: Json = False,
 ) -> None:
@@ -154,6 +153,7 @@ def probe(
     decimal: Decimal = None,
     categorical: Categorical = None,
     ignore: Ignore = None,
+    device: Device = "cpu",
     out: Out = None,
     json: Json = False,
 ) -> None:
@@ -169,17 +169,19 @@ def _study(kind: str, options: dict[str, Any]) -> None:
     from optscape.settings.config import validate
     from optscape.settings.studies import KINDS
 
-    out, as_json = options.pop("out"), options.pop("json")
+    device, out, as_json = options.pop("device"), options.pop("out"), options.pop("json")
     settings = validate(KINDS[kind], {name: value for name, value in options.items() if value is not None}, "options")
 
     def compute() -> Any:
         with redirect_stdout(sys.stderr):  # A user's file may print.
             return resolve_name(f"optscape.studies.entry:{kind}_study")(settings)
 
+    from optscape.device import use_device
     from optscape.pipeline.study_folder import write_folder
     from optscape.report.study_tables import summary_json
     from optscape.report.study_text import describe
 
+    use_device(device.lower())
     result = compute() if out is None else write_folder(kind, compute, out)
     if as_json:
         sys.stdout.write(summary_json(result))
@@ -191,8 +193,5 @@ def _study(kind: str, options: dict[str, Any]) -> None:
 
 def main() -> None:
     warnings.formatwarning = lambda message, *_, **__: f"warning: {message}\n"
-    try:
+    with stopping_on_mistakes():
         app()
-    except (InputError, OSError) as error:
-        print(f"error: {error}", file=sys.stderr)
-        sys.exit(2)

@@ -10,7 +10,8 @@ import jax
 
 from optscape.cache_folder import compiled_code_folder
 
-Arguments, Value = ParamSpec("Arguments"), TypeVar("Value")
+Arguments = ParamSpec("Arguments")
+Value = TypeVar("Value")
 
 CPU_OPTIONS: dict[str, Any] = {
     "xla_cpu_prefer_vector_width": 512,

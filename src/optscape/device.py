@@ -4,7 +4,7 @@ import sys
 
 import jax
 
-from optscape.errors import InputError, require_choice
+from optscape.errors import InputError, require_choice, stopping_on_mistakes
 
 
 def use_device(device: str) -> None:
@@ -20,7 +20,5 @@ def use_device(device: str) -> None:
 
 
 if __name__ == "__main__":
-    try:
+    with stopping_on_mistakes():
         use_device(sys.argv[1])
-    except InputError as error:
-        sys.exit(str(error))

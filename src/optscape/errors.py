@@ -3,8 +3,10 @@
 import math
 import numbers
 import os
+import sys
 import traceback
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -24,16 +26,34 @@ class PrecisionWarning(OptscapeWarning):
     """Part of a computation has less than double precision."""
 
 
+@contextmanager
+def stopping_on_mistakes() -> Iterator[None]:
+    """For a process's entry point: bad input, or a file that cannot be read or written, is one message and status 2."""
+    try:
+        yield
+    except (InputError, OSError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        sys.exit(2)
+
+
 def require_positive(**values: float) -> None:
     for name, value in values.items():
-        if not 0 < value < math.inf:
-            raise InputError(f"{name} must be positive and finite, not {value}")
+        if not _is_number(value) or not 0 < value < math.inf:
+            raise InputError(f"{name} must be positive and finite, not {_shown(value)}")
 
 
 def require_non_negative(**values: float) -> None:
     for name, value in values.items():
-        if not 0 <= value < math.inf:
-            raise InputError(f"{name} must be finite and at least 0, not {value}")
+        if not _is_number(value) or not 0 <= value < math.inf:
+            raise InputError(f"{name} must be finite and at least 0, not {_shown(value)}")
+
+
+def _is_number(value: object) -> bool:
+    return hasattr(value, "__float__") and getattr(value, "size", 1) == 1
+
+
+def _shown(value: object) -> str:
+    return str(value) if _is_number(value) else repr(value)
 
 
 def require_count(least: int = 1, /, **values: int) -> None:

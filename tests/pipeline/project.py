@@ -38,20 +38,26 @@ class Project:
         shutil.copytree(self.root, root, copy_function=shutil.copy, ignore=shutil.ignore_patterns(".snakemake"))
         return Project(root)
 
-    def snakemake(self, *arguments, config=(), cores=2, check=True):
+    def start(self, *arguments, config=(), cores=2, within=(), **options):
+        """A running Snakemake, in a process group of its own. `within` is a command that runs it."""
         command = [sys.executable, "-m", "snakemake", *arguments, "--cores", str(cores), "--configfile", str(TINY)]
         paths = os.pathsep.join(str(self.root / folder) for folder in ("src", "libraries"))
-        environment = os.environ | {"PYTHONPATH": paths, "PYTHONDONTWRITEBYTECODE": "1"}
-        done = subprocess.run(
-            command + (["--config", *config] if config else []),
+        return subprocess.Popen(
+            [*within, *command, *(["--config", *config] if config else [])],
             cwd=self.root,
-            env=environment,
+            env=os.environ | {"PYTHONPATH": paths, "PYTHONDONTWRITEBYTECODE": "1"},
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
             text=True,
+            start_new_session=True,
+            **options,
         )
-        assert not check or done.returncode == 0, done.stdout[-3000:]
-        return done
+
+    def snakemake(self, *arguments, check=True, **options):
+        running = self.start(*arguments, **options)
+        output = running.communicate()[0]
+        assert not check or running.returncode == 0, output[-3000:]
+        return subprocess.CompletedProcess(running.args, running.returncode, output)
 
     def build(self, *arguments, **options):
         """The names of the jobs that ran."""
@@ -78,3 +84,7 @@ class Project:
             path for folder in ("figures", "results") for path in (self.root / folder).rglob("*") if path.is_file()
         )
         return {str(path.relative_to(self.root)): hashlib.sha256(path.read_bytes()).hexdigest() for path in files}
+
+    def outputs(self):
+        """Without the receipts, since a study's receipt names the folder that it was built in."""
+        return {name: digest for name, digest in self.digests().items() if not name.startswith("results/receipts/")}

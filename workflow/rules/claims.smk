@@ -47,6 +47,7 @@ rule run_reading:
     resources:
         mem_mb=1000,
         runtime=30,
+        gpu=gpus("readings/{name}"),
     shell:
         JOB
 
@@ -59,6 +60,7 @@ rule check_claims:
         "results/checks/{name}.zip",
     log:
         "logs/checks/{name}.log",
+    localrule: True
     threads: 1
     resources:
         mem_mb=500,
@@ -75,6 +77,7 @@ rule write_ledger:
         "figures/{name}.csv",
     log:
         "logs/figures/{name}.csv.log",
+    localrule: True
     threads: 1
     resources:
         mem_mb=500,

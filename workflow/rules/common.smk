@@ -1,28 +1,18 @@
+import os
+import subprocess
 import sys
-from contextlib import contextmanager
 
-from optscape.errors import InputError
+from optscape.errors import stopping_on_mistakes
+from optscape.pipeline.config_files import load_config
 from optscape.pipeline.layout import figure_files, table_files
-from optscape.pipeline.plan import Plan, lock_folder, outputs_of
-from optscape.settings.config import Config, validate
+from optscape.pipeline.lock import lock_folder
+from optscape.pipeline.plan import Plan, outputs_of
 
 # In another folder (snakemake -d, optscape build), its config.yaml is merged over the defaults.
-if os.path.exists("config.yaml") and not os.path.samefile(".", workflow.basedir):
-
-    configfile: "config.yaml"
-
-
-@contextmanager
-def stopping_on_mistakes():
-    try:
-        yield
-    except InputError as error:
-        print(f"error: {error}", file=sys.stderr)
-        sys.exit(2)
-
+config_files = [os.path.join(workflow.basedir, "config.yaml"), *filter(os.path.exists, ["config.yaml"])]
 
 with stopping_on_mistakes():
-    settings = validate(Config, config)
+    settings = load_config([*config_files, *workflow.config_settings.configfiles], workflow.config_settings.config)
     if workflow.is_main_process:
         lock_folder()
 
@@ -41,8 +31,18 @@ def job(name):
     return inputs
 
 
+def gpus(name):
+    """The resource gpu of a planned job."""
+    return lambda wildcards: 1 if plan[name.format(**wildcards)].device == "gpu" else None
+
+
+def for_students(base, each):
+    """A resource that grows with the students in a job."""
+    return lambda wildcards: base + each * len(batches.get(wildcards.seeds, ()))
+
+
 wildcard_constraints:
     name="[^/]+",
     study="[^/]+",
     file=r"summary\.json|report\.html|weights\.npz",
-    seed=r"\d+",
+    seeds=r"\d+(-\d+)?",

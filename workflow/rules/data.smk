@@ -17,6 +17,7 @@ rule label_inputs:
         "results/teacher.zip",
     log:
         "logs/teacher.log",
+    localrule: True
     threads: 1
     resources:
         mem_mb=1000,

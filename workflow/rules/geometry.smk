@@ -1,14 +1,14 @@
 geometry = settings.geometry
-trained = [{"training": training, "teacher": teacher, "student": student} for student in students]
 student_geometry = [
-    plan.result(f"aiming/{seed}", "experiments.network_aiming:measure_student", settings=geometry.aiming, **student)
-    for seed, student in enumerate(trained)
+    plan.result(f"aiming/{name}", "experiments.network_aiming:measure_students", settings=geometry.aiming, **batch)
+    for name, batch in trained.items()
 ]
 retrained = [
-    plan.result(f"retrained/{seed}", "experiments.prescribed_momentum:retrain_student", geometry=measured, **student)
-    for seed, (student, measured) in enumerate(zip(trained, student_geometry))
+    plan.result(f"retrained/{name}", "experiments.prescribed_momentum:retrain_students", geometry=[measured], **batch)
+    for (name, batch), measured in zip(trained.items(), student_geometry)
 ]
-survey = plan.result("survey", "experiments.network_surfaces:survey_student", settings=geometry.surfaces, **trained[0])
+first_batch = next(iter(trained.values()))
+survey = plan.result("survey", "experiments.network_surfaces:survey_student", settings=geometry.surfaces, **first_batch)
 profiles = [
     plan.result(
         f"curvature/{regulariser}",
@@ -24,33 +24,35 @@ worst_case = plan.result("worst_case", "experiments.worst_case:compare", setting
 
 
 rule project_student:
-    """Find one student's nearest minimisers, and its true aiming constant."""
+    """Find each student's nearest minimisers, and its true aiming constant."""
     input:
-        job("aiming/{seed}"),
+        job("aiming/{seeds}"),
     output:
-        "results/aiming/{seed}.zip",
+        "results/aiming/{seeds}.zip",
     log:
-        "logs/aiming/{seed}.log",
+        "logs/aiming/{seeds}.log",
     threads: 1
     resources:
-        mem_mb=1000,
-        runtime=30,
+        mem_mb=for_students(1000, 10),
+        runtime=for_students(30, 1),
+        gpu=gpus("aiming/{seeds}"),
     shell:
         JOB
 
 
 rule retrain_student:
-    """Train one student again with the prescribed momentum."""
+    """Train each student again with the prescribed momentum."""
     input:
-        job("retrained/{seed}"),
+        job("retrained/{seeds}"),
     output:
-        "results/retrained/{seed}.zip",
+        "results/retrained/{seeds}.zip",
     log:
-        "logs/retrained/{seed}.log",
+        "logs/retrained/{seeds}.log",
     threads: 1
     resources:
-        mem_mb=1000,
-        runtime=30,
+        mem_mb=for_students(1000, 10),
+        runtime=for_students(30, 1),
+        gpu=gpus("retrained/{seeds}"),
     shell:
         JOB
 
@@ -67,6 +69,7 @@ rule survey_student:
     resources:
         mem_mb=1000,
         runtime=30,
+        gpu=gpus("survey"),
     shell:
         JOB
 

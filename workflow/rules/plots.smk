@@ -43,7 +43,7 @@ robustness_figure = plan.figure("claim_robustness", "plots.robustness:robustness
 full_robustness_figure = plan.figure("claim_robustness_full", "plots.robustness:robustness", readings=full_readings)
 paper_tables = [
     plan.table("oscillating_constants", "report.paper_tables:oscillating_constants", landscapes=landscapes, race=race),
-    plan.table("students", "report.paper_tables:students", students=students),
+    plan.table("students", "report.paper_tables:students", students=list(students.values())),
 ]
 
 geometry_table = plan.table("student_geometry", "report.geometry_tables:network_geometry", networks=student_geometry)
@@ -57,6 +57,7 @@ rule draw_figure:
         figure_files("{name}"),
     log:
         "logs/figures/{name}.log",
+    localrule: True
     threads: 1
     resources:
         mem_mb=1000,
@@ -73,6 +74,7 @@ rule write_table:
         table_files("{name}"),
     log:
         "logs/figures/tables/{name}.log",
+    localrule: True
     threads: 1
     resources:
         mem_mb=500,

@@ -1,15 +1,8 @@
 from optscape.settings.oscillating import Landscapes
 
 probes = [
-    plan.result(
-        f"probes/{seed}",
-        "experiments.student_probes:probe",
-        settings=settings.students.probe,
-        training=training,
-        teacher=teacher,
-        student=student,
-    )
-    for seed, student in enumerate(students)
+    plan.result(f"probes/{name}", "experiments.student_probes:probe", settings=settings.students.probe, **batch)
+    for name, batch in trained.items()
 ]
 landscapes = plan.result(
     "oscillating_landscapes", "experiments.oscillating:landscapes", settings=settings.oscillating.part(Landscapes)
@@ -17,17 +10,18 @@ landscapes = plan.result(
 
 
 rule probe_student:
-    """Evaluate one student's loss along its gradient."""
+    """Evaluate each student's loss along its gradient."""
     input:
-        job("probes/{seed}"),
+        job("probes/{seeds}"),
     output:
-        "results/probes/{seed}.zip",
+        "results/probes/{seeds}.zip",
     log:
-        "logs/probes/{seed}.log",
+        "logs/probes/{seeds}.log",
     threads: 1
     resources:
-        mem_mb=1000,
-        runtime=30,
+        mem_mb=for_students(1000, 10),
+        runtime=for_students(30, 1),
+        gpu=gpus("probes/{seeds}"),
     shell:
         JOB
 
@@ -40,6 +34,7 @@ rule probe_oscillating:
         "results/oscillating_landscapes.zip",
     log:
         "logs/oscillating_landscapes.log",
+    localrule: True
     threads: 1
     resources:
         mem_mb=1000,

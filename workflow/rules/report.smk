@@ -25,6 +25,7 @@ rule write_report:
         "figures/report.html",
     log:
         "logs/figures/report.html.log",
+    localrule: True
     threads: 1
     resources:
         mem_mb=1000,

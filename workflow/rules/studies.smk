@@ -1,9 +1,11 @@
+from optscape.pipeline.layout import folder_name
 from optscape.pipeline.studies import plan_outputs
 
 study_outputs, study_sections = [], {}
 for study_name, study in settings.studies.items():
-    computed = plan.result(f"studies/{study_name}", f"studies.entry:{study.kind}_study", user_code=True, settings=study)
-    written, section = plan_outputs(plan, study.kind, study_name, f"figures/studies/{study_name}", computed)
+    folder, function = folder_name(study_name), f"studies.entry:{study.kind}_study"
+    computed = plan.result(f"studies/{folder}", function, user_code=True, device=settings.device, settings=study)
+    written, section = plan_outputs(plan, study.kind, study_name, f"figures/studies/{folder}", computed)
     study_outputs += written
     study_sections[study_name] = section
 
@@ -20,6 +22,7 @@ rule run_study:
     resources:
         mem_mb=4000,
         runtime=120,
+        gpu=gpus("studies/{study}"),
     shell:
         JOB
 
@@ -32,6 +35,7 @@ rule draw_study:
         figure_files("{name}", "figures/studies/{study}"),
     log:
         "logs/figures/studies/{study}/{name}.log",
+    localrule: True
     threads: 1
     resources:
         mem_mb=1000,
@@ -48,6 +52,7 @@ rule tabulate_study:
         table_files("{name}", "figures/studies/{study}"),
     log:
         "logs/figures/studies/{study}/tables/{name}.log",
+    localrule: True
     threads: 1
     resources:
         mem_mb=500,
@@ -64,6 +69,7 @@ rule summarise_study:
         "figures/studies/{study}/{file}",
     log:
         "logs/figures/studies/{study}/{file}.log",
+    localrule: True
     threads: 1
     resources:
         mem_mb=1000,

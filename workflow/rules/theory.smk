@@ -8,8 +8,10 @@ def theorem(name, function, **arguments):
 theory_results = {
     "heavy_ball": theorem("heavy_ball", "decay", settings=theory.heavy_ball),
     "acceleration": theorem("acceleration", "accelerate", settings=theory.acceleration),
-    "additive": theorem("additive_noise", "additive_noise", settings=theory.additive),
-    "multiplicative": theorem("multiplicative_noise", "multiplicative_noise", settings=theory.multiplicative),
+    "additive": theorem("additive_noise", "additive_noise", settings=theory.additive, device=settings.device),
+    "multiplicative": theorem(
+        "multiplicative_noise", "multiplicative_noise", settings=theory.multiplicative, device=settings.device
+    ),
     "hierarchy": theorem(
         "hierarchy",
         "hierarchy",
@@ -20,7 +22,7 @@ theory_results = {
     "landscape_lemmas": theorem("landscape_lemmas", "check_lemmas", settings=theory.lemmas),
     "regularisers": theorem("regularisers", "regularisers", settings=theory.lemmas),
     "curvature_lemmas": theorem("curvature_lemmas", "check_lemmas", settings=theory.lemmas),
-    "rates": theorem("curvature_rates", "rates", settings=theory.rates),
+    "rates": theorem("curvature_rates", "rates", settings=theory.rates, device=settings.device),
 }
 
 
@@ -36,5 +38,6 @@ rule run_theorems:
     resources:
         mem_mb=1000,
         runtime=30,
+        gpu=gpus("theory/{name}"),
     shell:
         JOB

@@ -1,11 +1,25 @@
+from optscape.pipeline.batches import student_batches
 from optscape.settings.logistic import Grid
 from optscape.settings.students import Training
 
 training = settings.students.part(Training)
-students = [
-    plan.result(f"students/{seed}", "experiments.students:train", settings=training, seed=seed, teacher=teacher)
-    for seed in range(settings.students.seeds)
-]
+batches = student_batches(settings)
+students = {
+    name: plan.result(
+        f"students/{name}",
+        "experiments.students:train",
+        settings=training,
+        seeds=seeds,
+        teacher=teacher,
+        device=settings.device,
+    )
+    for name, seeds in batches.items()
+}
+# What every later job on a batch of students is given.
+trained = {
+    name: {"training": training, "teacher": teacher, "students": [batch], "device": settings.device}
+    for name, batch in students.items()
+}
 logistic_grids = [
     plan.result(
         f"logistic/{regulariser}",
@@ -19,17 +33,18 @@ logistic_grids = [
 
 
 rule train_student:
-    """Fit one student to the teacher's labels."""
+    """Fit a student, or a batch of them, to the teacher's labels."""
     input:
-        job("students/{seed}"),
+        job("students/{seeds}"),
     output:
-        "results/students/{seed}.zip",
+        "results/students/{seeds}.zip",
     log:
-        "logs/students/{seed}.log",
+        "logs/students/{seeds}.log",
     threads: 1
     resources:
-        mem_mb=1000,
-        runtime=30,
+        mem_mb=for_students(1000, 10),
+        runtime=for_students(30, 1),
+        gpu=gpus("students/{seeds}"),
     shell:
         JOB
 

@@ -10,6 +10,7 @@ rule run_manifold:
         "results/manifold.zip",
     log:
         "logs/manifold.log",
+    localrule: True
     threads: 1
     resources:
         mem_mb=1000,
@@ -26,6 +27,7 @@ rule run_race:
         "results/race.zip",
     log:
         "logs/race.log",
+    localrule: True
     threads: 1
     resources:
         mem_mb=1000,

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from optscape.arrays import Result
+from optscape.claims.ledger import catalogue
 from optscape.intervals import mean_interval
 from optscape.theory.check import Check, Entry, at_most, check_table, fact, not_applicable
 
@@ -22,13 +23,7 @@ def check_geometry(students: list[Result], retrained: list[Result], profiles: li
         entries += _measured_curvature(result["profile"])
     table = check_table(entries)
     grids = table.groupby("claim").problem.transform(lambda problems: "; ".join(problems))
-    by_readings = (
-        "nesterov.students.proxy",
-        "nesterov.students.curvature",
-        "nesterov.students.momentum",
-        "curvature.h.norm",
-        "curvature.h.scale",
-    )
+    by_readings = [name for name, claim in catalogue().items() if claim.get("readings")]
     return {"checks": table.assign(grid=grids.where(table.claim.isin(by_readings)))}
 
 

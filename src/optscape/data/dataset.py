@@ -11,6 +11,7 @@ from scipy.sparse import csr_array, diags_array, issparse
 from optscape.arrays import Floats
 from optscape.data.limits import LIMITS, require_within
 from optscape.errors import InputError, require_choice
+from optscape.objectives.linear import checked_examples
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,20 +28,10 @@ class Dataset:
 
     def __post_init__(self) -> None:
         _require_small(self.features)  # Before the conversion, which takes memory for every row and non-zero.
-        try:
-            features, targets = csr_array(self.features, dtype=float), np.asarray(self.targets, float)
-        except (TypeError, ValueError) as error:
-            raise InputError(f"features and targets must be arrays of numbers: {error}") from error
-        if features.ndim != 2 or targets.shape != features.shape[:1] or not features.nnz:
-            raise InputError(
-                f"needs a non-zero matrix and one target a row, not the shapes {features.shape} and {targets.shape}"
-            )
+        features, targets = checked_examples(self.features, self.targets)
+        if not features.nnz:
+            raise InputError("needs a non-zero matrix, but every feature is 0")
         _require_small(features)
-        if not features.has_canonical_format:
-            features = features.copy()  # The arrays may still be the caller's.
-            features.sum_duplicates()
-        if not (np.isfinite(features.data).all() and np.isfinite(targets).all()):
-            raise InputError("the features or targets hold NaN or infinity")
         object.__setattr__(self, "features", features)
         object.__setattr__(self, "targets", targets)
 

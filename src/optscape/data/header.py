@@ -2,7 +2,7 @@
 
 import re
 
-import pyarrow.compute as pc  # type: ignore[import-untyped]
+import pyarrow.compute as pc
 
 from optscape.data.numerals import MISSING, is_number
 from optscape.data.rows import Rows

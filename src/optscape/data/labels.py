@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa  # type: ignore[import-untyped]
+import pyarrow as pa
 
 from optscape.arrays import Floats
 from optscape.data.numerals import MISSING, plain_numbers

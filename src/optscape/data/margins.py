@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 import numpy as np
-import pyarrow.compute as pc  # type: ignore[import-untyped]
+import pyarrow.compute as pc
 
 from optscape.data.numerals import ANY_NUMBER, is_number
 from optscape.data.rows import NO_TABLE, Row, Rows

@@ -3,7 +3,7 @@
 import re
 
 import numpy as np
-import pyarrow as pa  # type: ignore[import-untyped]
+import pyarrow as pa
 
 from optscape.arrays import Floats
 

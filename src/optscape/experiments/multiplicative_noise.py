@@ -8,7 +8,7 @@ from optscape.arrays import Result
 from optscape.experiments.problems import quadratic_problem, rippled_problem
 from optscape.methods.momentum import Agnes, Method, Nesterov
 from optscape.methods.noise import GaussianNoise
-from optscape.methods.runner import run
+from optscape.methods.runner import Options, compare
 from optscape.settings.theory import Multiplicative
 from optscape.theory.check import Check, at_most, check_table, fact, unmet
 from optscape.theory.guarantees import theorem15
@@ -25,20 +25,11 @@ def multiplicative_noise(settings: Multiplicative) -> Result:
         noise = GaussianNoise(multiplicative=sigma)
         check, promised = verify_exactly(theorem15(problem, noise), eigenvalues, start, settings.steps)
         checks.append(("nesterov.thm15", f"quadratic, σₘ = {sigma:g}, exact", check))
-        for name, method in _methods(mu, sigma).items():
-            path = run(
-                problem.objective,
-                method,
-                start,
-                settings.steps,
-                noise=noise,
-                medians=True,
-                warn=False,
-                runs=settings.runs,
-                seed=settings.seed,
-            )
+        methods = _methods(mu, sigma)
+        ensemble = Options(noise=noise, runs=settings.runs, seed=settings.seed, medians=True, warn=False)
+        for name, path in compare(problem.objective, methods, start, settings.steps, **ensemble).items():
             columns = {"step": path.steps, "value": path.values, "error": path.errors, "median": path.medians}
-            exact = exact_moments(eigenvalues, method, start, settings.steps, noise).gap
+            exact = exact_moments(eigenvalues, methods[name], start, settings.steps, noise).gap
             bound = promised.bound if name == "agnes" else np.nan
             curves.append(pd.DataFrame({"sigma": sigma, "method": name, **columns, "exact": exact, "bound": bound}))
 

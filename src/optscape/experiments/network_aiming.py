@@ -18,7 +18,11 @@ MEASURES = ["distance", "cosine", "aiming", "tangent_share", "fitted_loss", "fai
 CURVATURES = ["least_eigenvalue", "residual"]
 
 
-def measure_student(settings: Aiming, training: Training, teacher: Result, student: Result) -> Result:
+def measure_students(settings: Aiming, training: Training, teacher: Result, students: list[Result]) -> list[Result]:
+    return [_measure_student(settings, training, teacher, student) for student in students]
+
+
+def _measure_student(settings: Aiming, training: Training, teacher: Result, student: Result) -> Result:
     seed = int(student["summary"].seed.item())
     regression, start = student_problem(training, teacher, seed)
     weights = map(Layout.of(start).unflatten, student["checkpoints"])

@@ -13,8 +13,9 @@ from optscape.settings.geometry import Surfaces
 from optscape.settings.students import Training
 
 
-def survey_student(settings: Surfaces, training: Training, teacher: Result, student: Result) -> Result:
-    """A student that has diverged is surveyed at its start, and `epoch` says so."""
+def survey_student(settings: Surfaces, training: Training, teacher: Result, students: list[Result]) -> Result:
+    """Of the first student. If it has diverged, it is surveyed at its start, and `epoch` says so."""
+    student = students[0]
     regression, start = student_problem(training, teacher, int(student["summary"].seed.item()))
     index = 0 if student["summary"].diverged_at.notna().item() else -1
     tables = survey(settings, regression.objective, Layout.of(start).unflatten(student["checkpoints"][index]))

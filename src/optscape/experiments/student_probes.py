@@ -1,4 +1,4 @@
-"""Probe one trained student along its gradient."""
+"""Probe trained students along their gradients."""
 
 from optscape.arrays import Result
 from optscape.experiments.students import student_problem
@@ -7,8 +7,12 @@ from optscape.objectives.flat import Layout
 from optscape.settings.students import Probe, Training
 
 
-def probe(settings: Probe, training: Training, teacher: Result, student: Result) -> Result:
+def probe(settings: Probe, training: Training, teacher: Result, students: list[Result]) -> list[Result]:
     """φ, φ″ and the aiming estimate. A student that has diverged gets an empty table."""
+    return [_probe(settings, training, teacher, student) for student in students]
+
+
+def _probe(settings: Probe, training: Training, teacher: Result, student: Result) -> Result:
     summary = student["summary"]
     seed = int(summary.seed.item())
     if summary.diverged_at.notna().item():

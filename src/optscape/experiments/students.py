@@ -1,4 +1,6 @@
-"""Train one student on the teacher's labels."""
+"""Train students on the teacher's labels."""
+
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
@@ -7,7 +9,7 @@ from optscape.arrays import Result, Tree
 from optscape.methods.momentum import Method, Nesterov
 from optscape.methods.optimisers import Optimiser
 from optscape.methods.path import Path
-from optscape.methods.runner import run
+from optscape.methods.runner import run_batch
 from optscape.objectives.flat import flatten
 from optscape.objectives.networks import MLP, Regression
 from optscape.settings.students import Training
@@ -22,10 +24,19 @@ def student_problem(settings: Training, teacher: Result, seed: int) -> tuple[Reg
     return regression, network.init(seed, settings.initialisation)
 
 
-def train(settings: Training, seed: int, teacher: Result) -> Result:
-    regression, start = student_problem(settings, teacher, seed)
-    path = fit(regression, Nesterov.from_momentum(settings.step_size, settings.momentum), start, settings.epochs)
-    summary = {"seed": seed, "final_loss": path.values[-1], "diverged_at": path.diverged_at or np.nan}
+def train(settings: Training, seeds: list[int], teacher: Result) -> list[Result]:
+    regressions, starts = zip(*(student_problem(settings, teacher, seed) for seed in seeds), strict=True)
+    method = Nesterov.from_momentum(settings.step_size, settings.momentum)
+    return list(map(_tables, seeds, fit(regressions[0], method, starts, settings.epochs)))
+
+
+def _tables(seed: int, path: Path) -> Result:
+    summary = {
+        "seed": seed,
+        "final_loss": path.values[-1],
+        "diverged_at": path.diverged_at or np.nan,
+        "status": "diverged" if path.diverged else "finished",
+    }
     return {
         "summary": pd.DataFrame([summary]),
         "curve": pd.DataFrame({"seed": seed, "epoch": path.steps, "loss": path.values}),
@@ -34,7 +45,7 @@ def train(settings: Training, seed: int, teacher: Result) -> Result:
     }
 
 
-def fit(regression: Regression, method: Method | Optimiser, start: Tree, epochs: int) -> Path:
+def fit(regression: Regression, method: Method | Optimiser, starts: Sequence[Tree], epochs: int) -> list[Path]:
     """Full-batch training as PyTorch reports it, at x′, with weights kept at evenly spread log epochs."""
     checkpoints = {0, *np.geomspace(10, max(epochs, 10), CHECKPOINTS).round().astype(int).clip(max=epochs).tolist()}
-    return run(regression.objective, method, start, epochs, at_lookahead=True, keep=checkpoints, warn=False)
+    return run_batch(regression.objective, method, starts, epochs, at_lookahead=True, keep=checkpoints, warn=False)

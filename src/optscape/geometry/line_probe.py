@@ -4,9 +4,13 @@ import numpy as np
 import pandas as pd
 
 from optscape.arrays import Floats, Tree
-from optscape.errors import InputError
+from optscape.errors import InputError, require_positive
+from optscape.geometry.field import length
+from optscape.geometry.slices import values_on
 from optscape.objectives.flat import flat_function, value_and_gradient_at
 from optscape.objectives.objective import Objective
+
+MOST_POINTS = 10**7
 
 
 def difference_estimates(t: Floats, loss: Floats) -> pd.DataFrame:
@@ -33,14 +37,17 @@ def probe_line(objective: Objective, point: Tree, reach: float = 1.0, spacing: f
 
     Where the gradient is 0, the table is empty.
     """
+    require_positive(reach=reach, spacing=spacing)
+    if reach > MOST_POINTS * spacing:
+        raise InputError(f"reach may be at most {MOST_POINTS:.0e} times the spacing")
     function, centre, _ = flat_function(objective, point)
     gradient = np.asarray(value_and_gradient_at(function, centre)[1])
-    norm = np.linalg.norm(gradient)
+    norm = float(length(gradient))
     if not np.isfinite(norm):
         raise InputError("the gradient at these weights is not finite, so it gives no direction to probe")
     if norm == 0:
         return no_line()
     count = round(reach / spacing) + 1
     t = np.arange(-count, count + 1, dtype=np.float64) * np.float64(spacing)
-    loss = np.array([value_and_gradient_at(function, centre + offset * gradient / norm)[0] for offset in t])
+    loss = values_on(function, centre, gradient[None] / norm, t[:, None])
     return difference_estimates(t, loss).assign(gradient_norm=norm)

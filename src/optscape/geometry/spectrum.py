@@ -3,26 +3,41 @@
 import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache, partial
 from typing import NamedTuple
 
 import jax
 import numpy as np
 import pandas as pd
+from jax.tree_util import Partial
+from numpy.typing import ArrayLike
 from scipy.linalg import eigh_tridiagonal
 from scipy.sparse.linalg import ArpackNoConvergence, LinearOperator, eigsh
 
-from optscape.arrays import Floats, Tree
+from optscape.arrays import Array, Floats, Tree
 from optscape.compiling import tuned_jit
 from optscape.errors import InputError, OptscapeWarning, require_choice, require_count, require_positive
+from optscape.geometry.field import length
 from optscape.geometry.lanczos import top_pair, tridiagonal
 from optscape.intervals import mean_interval
 from optscape.objectives.flat import flat_function
-from optscape.objectives.objective import Function, Objective
+from optscape.objectives.objective import Function, Objective, as_objective
 from optscape.progress import track
 
-# Linearising once leaves each product only the tangent pass.
-_linearise = tuned_jit(lambda function, point: jax.linearize(jax.grad(function), point)[1])
+
+def _linear_map(function: Function, point: Array) -> Function:
+    """Linearising once leaves each product only the tangent pass."""
+    linear: Function = jax.linearize(jax.grad(function), point)[1]
+    return linear
+
+
+def _itself(linear: Function) -> Function:
+    return linear
+
+
+_linearise = tuned_jit(_linear_map)
 _apply = tuned_jit(lambda linear, vector: linear(vector))
+_top_pair = tuned_jit(lambda make_map, start, tolerance: top_pair(make_map(), start, tolerance))
 
 
 def hessian_operator(function: Function, point: Floats) -> Callable[[Floats], Floats]:
@@ -57,10 +72,16 @@ class Hessian:
 
     def __init__(self, objective: Objective | Function, point: Tree) -> None:
         function, flat, self._layout = flat_function(objective, point)
-        self._linear, self.size = _linearise(function, flat), len(flat)
+        self._linear, self.size = cache(partial(_linearise, function, flat)), len(flat)
+        # Linearising in the same call as Lanczos saves a fifth. But a user's function must be read now, since the
+        # variables that it closes over may change.
+        sealed = as_objective(objective).sealed
+        self._make_map = Partial(_linear_map, function, flat) if sealed else Partial(_itself, self._linear())
 
-    def __matmul__(self, vector: Floats) -> Floats:
-        product = np.asarray(_apply(self._linear, vector))
+    def __matmul__(self, vector: ArrayLike) -> Floats:
+        if np.shape(vector) != (self.size,):
+            raise InputError(f"the Hessian multiplies flat vectors of {self.size} numbers, not {np.shape(vector)}")
+        product = np.asarray(_apply(self._linear(), np.asarray(vector, float)))
         if not np.isfinite(product).all():
             raise InputError("the Hessian holds NaN or infinity at this point")
         return product
@@ -79,7 +100,7 @@ class Hessian:
         if (which, count) == ("largest", 1) and basis < self.size:
             vector = start
             for _ in range(3):  # Where the top is crowded, ARPACK's restarts do better than these.
-                value, vector, residual, settled = map(np.array, top_pair(self._linear, vector, tolerance))
+                value, vector, residual, settled = map(np.array, _top_pair(self._make_map, vector, tolerance))
                 if settled:
                     return Eigenpairs(value[None], [self._layout.unflatten(vector)], residual[None])
         if basis >= self.size:
@@ -88,24 +109,22 @@ class Hessian:
             values, vectors = self._arpack(start, sign, count, basis, tolerance)
         order = np.argsort(-values)[:count]
         values, rows = sign * values[order], vectors.T[order]
-        residuals = np.array(
-            [np.linalg.norm(self @ row - value * row) for value, row in zip(values, rows, strict=True)]
-        )
+        residuals = length(np.array([self @ row for row in rows]) - values[:, None] * rows)
         return Eigenpairs(values, [self._layout.unflatten(row) for row in rows], residuals)
 
     def _arpack(self, start: Floats, sign: int, count: int, basis: int, tolerance: float) -> tuple[Floats, Floats]:
         first = self @ start
         if not first.any():
             return np.zeros(count), np.eye(self.size, count)
-        # ARPACK's tolerance is relative to each eigenvalue, which it could never meet at 0. A shift avoids that.
-        shift = 2 * np.linalg.norm(first) / np.linalg.norm(start)
-        operator = LinearOperator((self.size,) * 2, lambda v: sign * (self @ v) + shift * v, dtype=float)
+        # ARPACK's tolerance is relative to each eigenvalue, down to an absolute floor. So bring them all near 1.
+        shift = 2 * float(length(first) / length(start))
+        operator = LinearOperator((self.size,) * 2, lambda v: sign * (self @ v) / shift + v, dtype=float)
         try:
             values, vectors = eigsh(operator, count, which="LA", v0=start, ncv=basis, tol=tolerance, maxiter=300, rng=0)
         except ArpackNoConvergence:
             warnings.warn(f"Lanczos did not reach the tolerance {tolerance:g}; see the residuals", OptscapeWarning, 3)
             return self._arpack(start, sign, count, basis, 100 * tolerance)
-        return values - shift, vectors
+        return (values - 1) * shift, vectors
 
     def trace(self, probes: int = 100, seed: int = 0) -> Estimate:
         """Hutchinson's estimate."""

@@ -36,8 +36,10 @@ def pool(blocks: Summary, width: int) -> Summary:
 def block_width(runs: int, size: int) -> int:
     """A divisor of `runs`, for `size` numbers a run. A GPU takes all runs at once."""
     device = jax.config.values["jax_default_device"] or jax.devices()[0]
+    if getattr(device, "platform", device) != "cpu":
+        return runs
     widest = max(CACHED_NUMBERS // size, 2 * FEWEST_RUNS)
-    widths = range(widest, max(widest // 8, FEWEST_RUNS) - 1, -1) if getattr(device, "platform", device) == "cpu" else ()
+    widths = range(widest, max(widest // 8, FEWEST_RUNS) - 1, -1)
     return next((width for width in widths if runs % width == 0), runs)
 
 

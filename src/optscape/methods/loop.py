@@ -90,7 +90,9 @@ class Loop:
             return then, jax.tree.map(lambda column, entry: column.at[index].set(entry), carry[1], records)
 
         # Tracing the body is dear, so the records' shapes come from a record without a step.
-        shapes = jax.eval_shape(lambda: [self._record(s, s, c) for s, c in zip(states, coefficients_at(0), strict=True)])
+        shapes = jax.eval_shape(
+            lambda: [self._record(s, s, c) for s, c in zip(states, coefficients_at(0), strict=True)]
+        )
         capacity = len(chunk.coefficients[0].step_size) // self.every
         blank = jax.tree.map(lambda like: jnp.zeros((capacity, *like.shape), like.dtype), shapes)
         (after, _), records = jax.lax.fori_loop(0, chunk.records, body, ((states, draw_for(0)), blank))

@@ -47,7 +47,7 @@ def assemble_path(record: dict[str, Tree], steps: Integers, final: Tree, kept: d
     if not np.isfinite(values[0]):
         raise InputError(f"the function returns {'NaN' if np.isnan(values[0]) else values[0]} at the start")
     # Noise alone can lift a run far above a start at the minimum, so the first step sets the scale too.
-    blown = first_divergence(values, max(1.0, *np.abs(values[: 2 if noisy else 1])))
+    blown = first_divergence(values, np.abs(values[: 2 if noisy else 1]).max())
     if blown is not None and not np.isfinite(values[blown]):
         values[blown:] = errors[blown:] = np.inf
         kept = {step: point for step, point in kept.items() if step <= steps[blown]}
@@ -79,5 +79,9 @@ def first_divergence(values: Floats, scale: float) -> int | None:
     finite = np.isfinite(values)
     if not finite.all():
         return int(np.argmin(finite))
-    tame = np.flatnonzero(values - values[0] <= BLOW_UP * scale)
+    # Rounding or noise can lift a small f that far too, so a scale below 1 counts only while the growth is geometric.
+    excess = values - values[0]
+    geometric = len(values) > 10 and excess[-1] / BLOW_UP**0.5 > np.abs(excess[: len(values) // 2]).max() > 0
+    scale = scale if geometric and scale else max(scale, 1.0)
+    tame = np.flatnonzero(excess / BLOW_UP <= scale)
     return None if tame[-1] == len(values) - 1 else int(tame[-1]) + 1

@@ -109,6 +109,8 @@ def _run(
 ) -> list[Path]:
     """The path of each method from each start, in that order."""
     _check_counts(steps, seed, every, runs, keep)
+    if not isinstance(noise, Noise | None):
+        raise InputError(f"noise must be a GaussianNoise, not {noise!r}")
     starts = _points(starts)
     width = runs or (None if noise is None else 1)
     _refuse_excess(starts[0], len(methods) * len(starts), width or 1, steps // every + 1, len(keep), keep_runs)

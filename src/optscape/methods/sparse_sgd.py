@@ -27,9 +27,8 @@ def sparse_sgd(
     require_count(0, epochs=epochs)
     require_count(seeds=seeds, schedules=len(schedules))
     start = np.asarray(start, float)
-    # The kernel checks no index.
-    if start.shape != model.features.shape[1:] or np.shape(model.targets) != model.features.shape[:1]:
-        raise InputError(f"features of shape {model.features.shape} need a target for each row and a weight for each column")
+    if start.shape != model.features.shape[1:] or not np.isfinite(start).all():
+        raise InputError(f"the start must be {model.features.shape[1]} finite weights, one for each feature")
     if not isinstance(model.regulariser, str):
         raise InputError("sparse_sgd takes only the named regularisers; sweep runs your own")
     groups = [schedules[first : first + WIDTH] for first in range(0, len(schedules), WIDTH)]
@@ -41,19 +40,25 @@ def sparse_sgd(
 def _run_group(
     model: LinearModel, schedules: Sequence[StepSize], start: Floats, epochs: int, seeds: int, sampling: str
 ) -> Floats:
-    rows, count, features = len(model.targets), len(schedules), model.features.tocsr()
-    matrix = (features.indptr.astype(np.int64), features.indices.astype(np.uint32), np.asarray(features.data, float))
-    data = (matrix, np.asarray(model.targets, float), model.squared_row_norms.ravel(), float(model.strength))
+    rows, count, features = len(model.targets), len(schedules), model.features
+    matrix = (features.indptr.astype(np.int64), features.indices.astype(np.uint32), features.data)
+    data = (matrix, model.targets, model.squared_row_norms, float(model.strength))
     run_epoch = epoch_kernel(str(model.regulariser), model.loss)
     streams = [epoch_samples(rows, seed, sampling) for seed in range(seeds)]
     together = min(max(CACHED_WEIGHTS // len(start), 1), MOST_TOGETHER)
-    weights, step_sizes, scratch = _aligned(seeds, len(start), WIDTH), _aligned(rows, WIDTH), _aligned(4, together, WIDTH)
+    weights, step_sizes, scratch = (
+        _aligned(seeds, len(start), WIDTH),
+        _aligned(rows, WIDTH),
+        _aligned(4, together, WIDTH),
+    )
     weights[:] = start[:, None]
     values = np.full((seeds, WIDTH, epochs + 1), model.value(start))
     for epoch in track(range(epochs), "SGD"):
         steps = np.arange(epoch * rows, (epoch + 1) * rows)
         for lane, schedule in enumerate(schedules):
             step_sizes[:, lane] = step_size_at(schedule, steps)
+        if not 0 <= step_sizes.min() <= step_sizes.max() < np.inf:
+            raise InputError(f"a schedule gives a step size that is negative or not finite in epoch {epoch + 1}")
         for first in range(0, seeds, together):
             team = slice(first, first + together)
             samples = np.array([next(stream) for stream in streams[team]])

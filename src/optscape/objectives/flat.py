@@ -28,7 +28,7 @@ class Layout:
 
     def unflatten(self, flat: Array) -> Tree:
         # The gradient of one split is one concatenation. Slices would each be padded to full length and added.
-        split = np.split if isinstance(flat, np.ndarray) else jax.numpy.split
+        split: Any = np.split if isinstance(flat, np.ndarray) else jax.numpy.split
         pieces = split(flat, list(accumulate(map(math.prod, self.shapes)))[:-1])
         return self.structure.unflatten(piece.reshape(shape) for piece, shape in zip(pieces, self.shapes, strict=True))
 
@@ -51,11 +51,6 @@ def frozen(function: Function, point: Floats) -> Function:
     """What a flat function computes now, whatever later happens to the variables that it closes over."""
     evaluate = jaxpr_as_fun(jax.make_jaxpr(function)(point))
     return Partial(lambda x: evaluate(x)[0])
-
-
-@jax.jit
-def value_at(function: Function, point: Array) -> Array:
-    return function(point)
 
 
 @jax.jit

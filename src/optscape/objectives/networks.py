@@ -14,6 +14,7 @@ from optscape.errors import InputError, require_choice, require_count
 from optscape.objectives.layer_product import layer_product
 from optscape.objectives.objective import Function, Objective, as_pytree
 
+MOST_PARAMETERS = 2 * 10**8
 ACTIVATIONS: dict[str, Function] = {
     "tanh": jnp.tanh,
     "sigmoid": jax.nn.sigmoid,
@@ -40,6 +41,8 @@ class MLP:
         if len(self.sizes) < 2:
             raise InputError(f"sizes needs the number of inputs and of outputs at least, not {self.sizes}")
         require_count(**{f"sizes[{index}]": size for index, size in enumerate(self.sizes)})
+        if (count := sum(m * (n + 1) for n, m in pairwise(map(int, self.sizes)))) > MOST_PARAMETERS:
+            raise InputError(f"the network has {count:.2g} parameters, past the limit of {MOST_PARAMETERS:.0e}")
 
     def init(self, seed: int | Sequence[int] = 0, scheme: str = "fan_in") -> list[tuple[Floats, Floats]]:
         """`fan_in`: N(0, 1/fan_in) weights and zero biases. `pytorch`: both uniform on ±1/√fan_in."""

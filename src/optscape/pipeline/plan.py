@@ -1,6 +1,5 @@
 """The jobs of a build, and the key files through which Snakemake learns which of them are stale."""
 
-import fcntl
 import hashlib
 import json
 import os
@@ -23,7 +22,8 @@ from optscape.settings.style import Style
 class Job:
     """A function, its arguments, and the writer that puts its value into `outputs`.
 
-    An argument that holds jobs is an input: the function gets their results.
+    An argument that holds jobs is an input: the function gets their results. In a list of jobs, each batch is
+    replaced by its members.
     """
 
     name: str
@@ -33,6 +33,7 @@ class Job:
     outputs: list[str]
     options: dict[str, Any]
     user_code: bool = False
+    device: str = "cpu"
 
     @cached_property
     def upstream(self) -> list["Job"]:
@@ -52,6 +53,7 @@ class Job:
                 "outputs": self.outputs,
                 "receipt": f"results/receipts/{self.name}.json",
                 "user_code": self.user_code,
+                "device": self.device,
             }
         )
         return key
@@ -94,28 +96,31 @@ class Plan:
         self.style = style
         self.jobs: dict[str, Job] = {}
 
-    def result(self, name: str, function: str, /, user_code: bool = False, **arguments: Any) -> Job:
-        return self.add(Job(name, function, arguments, "store:write_result", [f"results/{name}.zip"], {}, user_code))
+    def result(
+        self, name: str, function: str, /, user_code: bool = False, device: str = "cpu", **arguments: Any
+    ) -> Job:
+        outputs = [f"results/{name}.zip"]
+        return self.add(Job(name, function, arguments, "store:write_result", outputs, {}, user_code, device))
 
-    def figure(self, name: str, function: str, /, folder: str = "figures", **arguments: Any) -> Job:
-        outputs, options = figure_files(name, folder), {"style": self.style}
+    def figure(self, name: str, function: str, /, folder: str = "figures", title: str = "", **arguments: Any) -> Job:
+        outputs, options = figure_files(name, folder), {"style": self.style, "title": title}
         return self.add(Job(f"{folder}/{name}", function, arguments, "figure_files:write_figure", outputs, options))
 
-    def table(self, name: str, function: str, /, folder: str = "figures", **arguments: Any) -> Job:
-        outputs = table_files(name, folder)
-        return self.add(Job(f"{folder}/tables/{name}", function, arguments, "text_files:write_table", outputs, {}))
+    def table(self, name: str, function: str, /, folder: str = "figures", title: str = "", **arguments: Any) -> Job:
+        outputs, options = table_files(name, folder), {"title": title}
+        return self.add(Job(f"{folder}/tables/{name}", function, arguments, "text_files:write_table", outputs, options))
 
     def text(self, path: str, function: str, /, **arguments: Any) -> Job:
         return self.add(Job(path, function, arguments, "text_files:write_file", [path], {}))
 
-    def shared(self, prefix: str, function: str, /, **arguments: Any) -> Job:
+    def shared(self, prefix: str, function: str, /, device: str = "cpu", **arguments: Any) -> Job:
         """The job that already computes this, or else a new one that is named after what it computes."""
         for job in self.jobs.values():
             if (job.function, job.arguments) == (function, arguments):
                 return job
         key = Job(prefix, function, arguments, "", [], {}).key
         suffix = hashlib.sha256(json.dumps([key["arguments"], key["inputs"]]).encode()).hexdigest()[:10]
-        return self.result(f"{prefix}-{suffix}", function, **arguments)
+        return self.result(f"{prefix}-{suffix}", function, device=device, **arguments)
 
     def add(self, job: Job) -> Job:
         return self.jobs.setdefault(job.name, job)
@@ -151,15 +156,6 @@ class Plan:
 
 def outputs_of(*jobs: Any) -> list[str]:
     return [output for job in _jobs_in(jobs) for output in job.outputs]
-
-
-def lock_folder() -> None:
-    """Refuse to share results/ with another build. The system drops the lock however this process ends."""
-    os.makedirs(".snakemake", exist_ok=True)
-    try:
-        fcntl.flock(os.open(".snakemake/optscape.lock", os.O_CREAT | os.O_RDWR), fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        raise InputError(f"another build is running in {Path.cwd()}") from None
 
 
 def _jobs_in(value: Any) -> Iterator[Job]:

@@ -1,13 +1,14 @@
 """Expand a grid of readings into jobs. A reading that another job already computes is not computed again."""
 
+from functools import partial
 from typing import Any
 
+from optscape.pipeline.batches import student_batches
 from optscape.pipeline.plan import Job, Plan
+from optscape.settings.base import Section
 from optscape.settings.config import Config
 from optscape.settings.logistic import Grid, Problem
-from optscape.settings.manifold import Manifold
-from optscape.settings.oscillating import Race
-from optscape.settings.robustness import LogisticAxes, ReadingGrid, StudentAxes
+from optscape.settings.robustness import Axes, LogisticAxes, ReadingGrid, StudentAxes
 from optscape.settings.students import Teacher, Training
 
 Reading = tuple[dict[str, Any], list[Job]]
@@ -19,21 +20,8 @@ def plan_readings(plan: Plan, name: str, config: Config, grid: ReadingGrid, prob
     families: dict[str, list[Reading]] = {
         "logistic": _logistic(plan, config, grid.logistic),
         "students": _students(plan, config, grid.students, probes),
-        "manifold": [
-            (
-                r,
-                [
-                    plan.shared(
-                        "readings/manifold", "experiments.manifold:trajectories", settings=manifold.part(Manifold, **r)
-                    )
-                ],
-            )
-            for r in grid.manifold.readings(dict(manifold))
-        ],
-        "race": [
-            (r, [plan.shared("readings/race", "experiments.oscillating:race", settings=race.part(Race, **r))])
-            for r in grid.race.readings(dict(race))
-        ],
+        "manifold": _single_jobs(plan, "manifold", "experiments.manifold:trajectories", manifold, grid.manifold),
+        "race": _single_jobs(plan, "race", "experiments.oscillating:race", race, grid.race),
     }
     return plan.result(
         f"checks/{name}",
@@ -44,20 +32,23 @@ def plan_readings(plan: Plan, name: str, config: Config, grid: ReadingGrid, prob
     )
 
 
+def _single_jobs(plan: Plan, family: str, function: str, settings: Section, axes: Axes) -> list[Reading]:
+    return [
+        (values, [plan.shared(f"readings/{family}", function, settings=settings.part(type(settings), **values))])
+        for values in axes.readings(dict(settings))
+    ]
+
+
 def _logistic(plan: Plan, config: Config, axes: LogisticAxes) -> list[Reading]:
     logistic, readings = config.logistic, []
-    longest = round(logistic.epochs * max([1, *axes.horizon]))  # Shorter horizons are read off the same runs.
-    for values in axes.readings({**dict(logistic), "horizon": 1}):
+    planned = axes.in_epochs(dict(logistic))
+    longest = max(values["horizon"] for values in planned)  # Shorter horizons are read off the same runs.
+    for values in planned:
         problem, grid = logistic.part(Problem, **values), logistic.part(Grid, **values, epochs=longest)
         optima = plan.shared("readings/optima", "experiments.logistic_optimum:solve", settings=problem)
-        jobs = [
-            plan.shared(
-                "readings/logistic", "experiments.logistic:step_sizes", settings=grid, regulariser=name, optima=optima
-            )
-            for name in logistic.regularisers
-        ]
-        readings.append((values | {"horizon": max(round(values["horizon"] * logistic.epochs), 1)}, jobs))
-    return [reading for index, reading in enumerate(readings) if reading not in readings[:index]]
+        run = partial(plan.shared, "readings/logistic", "experiments.logistic:step_sizes", settings=grid)
+        readings.append((values, [run(regulariser=name, optima=optima) for name in logistic.regularisers]))
+    return readings
 
 
 def _students(plan: Plan, config: Config, axes: StudentAxes, probes: list[Job]) -> list[Reading]:
@@ -65,18 +56,18 @@ def _students(plan: Plan, config: Config, axes: StudentAxes, probes: list[Job]) 
     own, *others = axes.readings({**dict(students), "teacher_seed": students.teacher.seed})
     readings = [(own, probes)]
     for values in others:
-        labels, training = (
-            students.teacher.part(Teacher, seed=values["teacher_seed"]),
+        training, labels = (
             students.part(Training, **values),
+            students.teacher.part(Teacher, seed=values["teacher_seed"]),
         )
         teacher = plan.shared(
             "readings/teacher", "experiments.teacher:label", settings=labels, initialisation=training.initialisation
         )
+        shared = partial(plan.shared, teacher=teacher, device=config.device)
         trained = [
-            plan.shared("readings/student", "experiments.students:train", settings=training, seed=seed, teacher=teacher)
-            for seed in range(min(students.seeds, config.robustness.most_students))
+            shared("readings/student", "experiments.students:train", settings=training, seeds=seeds)
+            for seeds in student_batches(config, config.robustness.most_students).values()
         ]
-        probing = {"settings": students.probe, "training": training, "teacher": teacher}
-        probe = "experiments.student_probes:probe"
-        readings.append((values, [plan.shared("readings/probe", probe, **probing, student=each) for each in trained]))
+        probe = partial(shared, "readings/probe", "experiments.student_probes:probe", settings=students.probe)
+        readings.append((values, [probe(training=training, students=[batch]) for batch in trained]))
     return readings

@@ -18,6 +18,8 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
+from optscape.cache_folder import cache_root
+
 PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__))) + "/"
 FOREIGN = tuple(
     f"{folder}/"
@@ -25,6 +27,7 @@ FOREIGN = tuple(
         os.path.dirname(os.__file__),
         *site.getsitepackages(),
         site.getusersitepackages(),
+        os.environ.get("JAX_COMPILATION_CACHE_DIR") or cache_root(),
         "/proc",
         "/sys",
         "/dev",
@@ -73,6 +76,7 @@ class Recorder:
         return {
             "files": files | {name: digest(name) for name in outputs},
             "versions": {name: version(name) for name in sorted({"python", *libraries})},
+            "folder": os.getcwd() if user_code else ".",
         }
 
     def _settled_digest(self, name: str) -> str | None:
@@ -90,8 +94,19 @@ def is_current(receipt: Path, key: dict[str, Any]) -> bool:
     return (
         record["key"] == key
         and all(version(name) == then for name, then in record["versions"].items())
-        and all(digest(name) == then for name, then in record["files"].items())
+        and all(_same(name, then, record["folder"]) for name, then in record["files"].items())
     )
+
+
+def _same(name: str, then: str | None, folder: str) -> bool:
+    """In a moved or copied project, a user's code may open the file at its old place or at the new one.
+
+    So neither may hold anything else. Only a file from outside the project may be missing at the new place.
+    """
+    if folder in (".", os.getcwd()) or name.startswith(OURS):
+        return digest(name) == then
+    new, old = digest(name), digest(os.path.abspath(os.path.join(folder, name)))
+    return (new == then and old in (then, None)) or (name.startswith("../") and new is None and old == then)
 
 
 @cache
@@ -139,8 +154,7 @@ def _portable_name(file: str, user_code: bool) -> str | None:
         return OURS + path.removeprefix(PACKAGE) if os.path.isfile(path) else None
     if not user_code or f"{path}/".startswith(FOREIGN):
         return None
-    # A file that shares a folder with the build is likely to move with it.
-    return path if os.path.commonpath([path, os.getcwd()]) == "/" else os.path.relpath(path)
+    return os.path.relpath(path)
 
 
 def _locate(name: str) -> Path:

@@ -1,17 +1,30 @@
-"""Results on disk: one zip file of Parquet tables, NumPy arrays and JSON, the same bytes for the same content."""
+"""Results on disk: one zip file of Parquet tables, NumPy arrays and JSON, the same bytes for the same content.
+
+A batch is a list of results in one file, each in a folder named after its place.
+"""
 
 import io
 import json
 import os
-from collections.abc import Callable, Sequence
+from collections import UserDict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache, partial
 from pathlib import Path
-from typing import Any
-from zipfile import ZipFile, ZipInfo
+from typing import Any, cast
+from zipfile import BadZipFile, ZipFile, ZipInfo
 
 import numpy as np
 import pandas as pd
 
 from optscape.arrays import Result, part
+from optscape.errors import InputError
+
+READERS: dict[str, Callable[[io.BytesIO], Any]] = {
+    ".parquet": pd.read_parquet,
+    ".npy": partial(np.load, allow_pickle=False),
+    ".json": json.load,
+}
 
 
 def save_result(result: Result, path: str | os.PathLike[str]) -> None:
@@ -34,10 +47,43 @@ def _dump(item: Any, buffer: io.BytesIO) -> str:
 
 def load_result(path: str | os.PathLike[str]) -> Result:
     """The tables and arrays of a file under results/, by name."""
-    readers = {".parquet": pd.read_parquet, ".npy": np.load, ".json": json.load}
-    with ZipFile(path) as archive:
-        members = [(name, *os.path.splitext(name)) for name in archive.namelist()]
-        return {stem: readers[suffix](io.BytesIO(archive.read(name))) for name, stem, suffix in members}
+    with _opened(path) as archive:
+        return {os.path.splitext(member)[0]: _read(archive, member) for member in archive.namelist()}
+
+
+class _OnDemand(UserDict[str, Any]):
+    """A table of a thousand students' losses should not load their weights."""
+
+    def __getitem__(self, name: str) -> Any:
+        return self.data[name]()
+
+
+def open_batch(path: str) -> list[Result]:
+    """The file's one result or many. Each entry is read when it is first used."""
+
+    def read(member: str) -> Any:
+        with _opened(path) as archive:
+            return _read(archive, member)
+
+    results: dict[str, _OnDemand] = {}
+    with _opened(path) as archive:
+        for member in archive.namelist():
+            place, _, name = member.partition("/") if member.partition("/")[0].isdecimal() else ("", "", member)
+            results.setdefault(place, _OnDemand())[os.path.splitext(name)[0]] = cache(partial(read, member))
+    return cast(list[Result], list(results.values()))
+
+
+@contextmanager
+def _opened(path: str | os.PathLike[str]) -> Iterator[ZipFile]:
+    try:
+        with ZipFile(path) as archive:
+            yield archive
+    except (BadZipFile, KeyError, ValueError) as error:
+        raise InputError(f"{path} is damaged, or is not a result of optscape ({error}); build it again") from error
+
+
+def _read(archive: ZipFile, member: str) -> Any:
+    return READERS[os.path.splitext(member)[1]](io.BytesIO(archive.read(member)))
 
 
 def weights_file(study: Result) -> bytes:
@@ -47,5 +93,8 @@ def weights_file(study: Result) -> bytes:
     return buffer.getvalue()
 
 
-def write_result(compute: Callable[[], Result], outputs: Sequence[Path]) -> None:
-    save_result(compute(), *outputs)
+def write_result(compute: Callable[[], Result | list[Result]], outputs: Sequence[Path]) -> None:
+    computed = compute()
+    batch = computed if isinstance(computed, list) else [computed]
+    joined = {f"{place}/{name}": item for place, result in enumerate(batch) for name, item in result.items()}
+    save_result(batch[0] if len(batch) == 1 else joined, *outputs)

@@ -1,5 +1,6 @@
 """The jobs of a user's study: what each kind computes, draws and tabulates."""
 
+from optscape.pipeline.layout import folder_name
 from optscape.pipeline.plan import Job, Plan
 
 FIGURES = {
@@ -12,13 +13,12 @@ TABLES = {"function": ("constants", "prescription", "checks"), "dataset": ("rank
 
 def plan_outputs(plan: Plan, kind: str, name: str, folder: str, study: Job) -> tuple[list[Job], dict[str, object]]:
     """The jobs that write a study's folder, and the arguments of its section in a report."""
+    place = {"folder": folder, "title": "" if folder_name(name) == name else name}  # A plain word is only a label.
     figures = {
-        figure: plan.figure(figure, f"plots.{kind}_study:{function}", folder=folder, study=study)
+        figure: plan.figure(figure, f"plots.{kind}_study:{function}", **place, study=study)
         for figure, function in FIGURES[kind].items()
     }
-    tables = {
-        table: plan.table(table, f"report.study_tables:{table}", folder=folder, study=study) for table in TABLES[kind]
-    }
+    tables = {table: plan.table(table, f"report.study_tables:{table}", **place, study=study) for table in TABLES[kind]}
     section: dict[str, object] = {"study": study, "figures": figures, "tables": tables}
     files = [
         plan.text(f"{folder}/summary.json", "report.study_tables:summary_json", study=study),

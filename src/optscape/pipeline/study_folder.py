@@ -45,15 +45,20 @@ def write_folder(kind: str, compute: Callable[[], Result], folder: Path) -> Resu
         save_result(result, stored.outputs[0])
         for job in track(jobs, "Drawing"):
             execute(job.key)
-        try:
-            ours = sorted({*_ours(folder, names), *names})
-            for name in names:
-                (folder / name).parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(Path(scratch, name), folder / name)
-            (folder / MANIFEST).write_text(json.dumps({name: _digest(folder / name) for name in ours}, indent=1))
-        except OSError as error:
-            raise InputError(f"{error.filename}: {error.strerror}") from error
+        ours = sorted({*_ours(folder, names), *names})
+        _move_in(Path(scratch), folder, names)
+        (folder / MANIFEST).write_text(json.dumps({name: _digest(folder / name) for name in ours}, indent=1))
     return result
+
+
+def _move_in(scratch: Path, folder: Path, names: list[str]) -> None:
+    """All are copied before any is replaced, so a full disk leaves the folder's files as they were."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix=".draft.", dir=folder) as drafts:
+        shutil.copytree(scratch, drafts, ignore=shutil.ignore_patterns("study.zip"), dirs_exist_ok=True)
+        for name in names:
+            (folder / name).parent.mkdir(exist_ok=True)
+            shutil.move(Path(drafts, name), folder / name)
 
 
 def _ours(folder: Path, wanted: list[str]) -> list[str]:

@@ -14,10 +14,10 @@ def write_csv(data: pd.DataFrame, path: Path) -> None:
     data.assign(**text.replace(r"^([=+@\t\r-])", r"'\1", regex=True)).to_csv(path, index=False, lineterminator="\n")
 
 
-def write_table(make: Callable[[], Table], outputs: Sequence[Path]) -> None:
+def write_table(make: Callable[[], Table], outputs: Sequence[Path], title: str) -> None:
     table, (csv, tex) = make(), outputs
     write_csv(table.data, csv)
-    tex.write_text(to_latex(table), encoding="utf-8")
+    tex.write_text(to_latex(table, title), encoding="utf-8")
 
 
 def write_file(make: Callable[[], pd.DataFrame | str | bytes], outputs: Sequence[Path]) -> None:

@@ -8,10 +8,19 @@ import pandas as pd
 
 from optscape.notation import math_number
 
+_GREEK = (
+    "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi chi psi "
+    "omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega"
+)
+_SYMBOLS = dict(zip("αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ", _GREEK.split(), strict=True))
+_SYMBOLS |= {"≤": "le", "≥": "ge", "≠": "ne", "≈": "approx", "∞": "infty", "ℓ": "ell", "∇": "nabla", "√": "surd"}
+"""pdfLaTeX knows accented letters, but not these."""
 _ESCAPES = str.maketrans(
     {character: "\\" + character for character in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "]": "{]}", "\n": " "}
+    | {'"': r"\texttt{\char34}", "*": "{*}", "`": "{`}"}
+    | {letter: f"$\\{name}$" for letter, name in _SYMBOLS.items()}
 )
 
 
@@ -23,20 +32,21 @@ class Table(NamedTuple):
     formulas: tuple[tuple[str, ...], ...] = ()
 
 
-def to_latex(table: Table) -> str:
+def to_latex(table: Table, title: str = "") -> str:
     shown = table.data[list(table.headings)]
     alignment = "".join("r" if pd.api.types.is_numeric_dtype(column) else "l" for _, column in shown.items())
     rows = [[_cell(value) for value in row] for row in shown.itertuples(index=False)]
-    blocks = [_tabular(alignment, list(table.headings.values()), rows)]
+    blocks = [_tabular(alignment, list(table.headings.values()), rows, title)]
     if table.formulas:
         head, *body = map(list, table.formulas)
         blocks.append(_tabular("l" * len(head), head, body))
     return "% Needs \\usepackage{booktabs}.\n" + "\n\\medskip\n\n".join(blocks)
 
 
-def _tabular(alignment: str, head: list[str], rows: list[list[str]]) -> str:
+def _tabular(alignment: str, head: list[str], rows: list[list[str]], title: str = "") -> str:
     head_line, *lines = (" & ".join(row) + r" \\" for row in [head, *rows])
-    parts = [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", head_line, r"\midrule", *lines, r"\bottomrule"]
+    above = [rf"\multicolumn{{{len(head)}}}{{l}}{{{_cell(title)}}} \\"] if title else []
+    parts = [rf"\begin{{tabular}}{{{alignment}}}", *above, r"\toprule", head_line, r"\midrule", *lines, r"\bottomrule"]
     return "\n".join([*parts, r"\end{tabular}", ""])
 
 
@@ -47,4 +57,4 @@ def _cell(value: Any) -> str:
         return f"${int(value)}$"
     if isinstance(value, float):
         return "--" if math.isnan(value) else f"${math_number(value, 4)}$"
-    return str(value).translate(_ESCAPES)
+    return str(value).translate(_ESCAPES).replace("--", "-{}-")

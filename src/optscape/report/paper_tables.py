@@ -37,5 +37,5 @@ def oscillating_constants(landscapes: Result, race: Result) -> Table:
 
 def students(students: list[Result]) -> Table:
     data = pd.concat(student["summary"] for student in students)
-    diverged = {"diverged_at": "Diverged at epoch"} if data.diverged_at.notna().any() else {}
+    diverged = {"status": "Status", "diverged_at": "At epoch"} if data.diverged_at.notna().any() else {}
     return Table(data, {"seed": "Seed", "final_loss": "Final loss", **diverged})

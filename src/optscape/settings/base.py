@@ -1,7 +1,8 @@
 """What all sections of the config share."""
 
+import re
 from collections.abc import Mapping
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
@@ -12,13 +13,24 @@ Part = TypeVar("Part", bound="Section")
 
 
 def _number(value: Any) -> Any:
-    """YAML reads 1e-3 as text, and so does Snakemake with every nested --config value."""
+    """Config values arrive as text. A comma is a decimal mark, unless it could mark thousands."""
     if isinstance(value, bool):
         raise ValueError("should be a number")
+    if not isinstance(value, str):
+        return value
+    if re.fullmatch(r"[-+]?[1-9]\d{0,2}(,\d{3})+", value):
+        raise ValueError("has a comma that could mark thousands or decimals; it should have none, or a point")
     try:
-        return float(value) if isinstance(value, str) else value
+        return int(value) if value.isdecimal() else float(value.replace(",", "."))
     except ValueError:
         raise ValueError("should be a number") from None
+
+
+def _listed(value: Any) -> Any:
+    """A lone value stands for a list of one."""
+    if isinstance(value, str) and "," in value:
+        raise ValueError("should be a list in square brackets")
+    return [value] if isinstance(value, str | int | float) else value
 
 
 def _distinct(items: list[Item]) -> list[Item]:
@@ -27,13 +39,18 @@ def _distinct(items: list[Item]) -> list[Item]:
     return items
 
 
+ANY_CASE = BeforeValidator(lambda word: word.lower() if isinstance(word, str) else word)
+Device = Annotated[Literal["cpu", "gpu"], ANY_CASE]
 Real = Annotated[float, BeforeValidator(_number)]
 Positive = Annotated[Real, Field(gt=0)]
 NonNegative = Annotated[Real, Field(ge=0)]
 Fraction = Annotated[Real, Field(gt=0, lt=1)]
 Whole = Annotated[int, BeforeValidator(_number), Field(ge=0)]
 Count = Annotated[Whole, Field(ge=1)]
-Several = Annotated[list[Item], Field(min_length=1), AfterValidator(_distinct)]
+Runs = Annotated[Count, Field(ge=30, le=10**7)]
+"""The checks' intervals rest on the normal approximation."""
+List = Annotated[list[Item], BeforeValidator(_listed)]
+Several = Annotated[List[Item], Field(min_length=1), AfterValidator(_distinct)]
 
 
 class Section(BaseModel):

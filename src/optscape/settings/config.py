@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 from pydantic import ValidationError
 
 from optscape.errors import InputError, nearest
-from optscape.settings.base import Section
+from optscape.settings.base import Device, Section
 from optscape.settings.geometry import Geometry, WorstCase
 from optscape.settings.logistic import Logistic
 from optscape.settings.manifold import Manifold
@@ -21,6 +21,7 @@ Validated = TypeVar("Validated", bound=Section)
 
 
 class Config(Section):
+    device: Device
     oscillating: Oscillating
     manifold: Manifold
     students: Students

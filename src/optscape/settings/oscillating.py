@@ -4,9 +4,9 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from optscape.settings.base import Count, Fraction, Positive, Section, Several
+from optscape.settings.base import ANY_CASE, Count, Fraction, Positive, Section, Several
 
-RaceMu = Literal["aiming", "pl", "pl_sharp"]
+RaceMu = Annotated[Literal["aiming", "pl", "pl_sharp"], ANY_CASE]
 
 
 class Race(Section):

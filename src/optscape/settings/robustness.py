@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from optscape.settings.base import Count, Positive, Real, Section, Whole
+from optscape.settings.base import Count, List, Positive, Real, Section, Whole
 from optscape.settings.logistic import Counter, Sampling, Scaling, Start
 from optscape.settings.oscillating import RaceMu
 from optscape.settings.students import Initialisation
@@ -21,27 +21,35 @@ class Axes(Section):
 
 
 class LogisticAxes(Axes):
-    counter: list[Counter] = []
-    start: list[Start] = []
-    sampling: list[Sampling] = []
-    row_scaling: list[Scaling] = []
-    horizon: list[Annotated[Positive, Field(le=100)]] = []
+    counter: List[Counter] = []
+    start: List[Start] = []
+    sampling: List[Sampling] = []
+    row_scaling: List[Scaling] = []
+    horizon: List[Annotated[Positive, Field(le=100)]] = []
+
+    def in_epochs(self, configured: dict[str, Any]) -> list[dict[str, Any]]:
+        """The distinct readings, with each horizon as a number of epochs."""
+        readings = [
+            values | {"horizon": max(round(values["horizon"] * configured["epochs"]), 1)}
+            for values in self.readings(configured | {"horizon": 1})
+        ]
+        return [values for index, values in enumerate(readings) if values not in readings[:index]]
 
 
 class ManifoldAxes(Axes):
-    start: list[tuple[Real, Real]]
-    mu: list[Positive]
+    start: List[tuple[Real, Real]]
+    mu: List[Positive]
 
 
 class RaceAxes(Axes):
-    start: list[Positive]
-    mu: list[RaceMu]
+    start: List[Positive]
+    mu: List[RaceMu]
 
 
 class StudentAxes(Axes):
-    initialisation: list[Initialisation]
-    loss_factor: list[Positive]
-    teacher_seed: list[Whole]
+    initialisation: List[Initialisation]
+    loss_factor: List[Positive]
+    teacher_seed: List[Whole]
 
 
 class ReadingGrid(Section):

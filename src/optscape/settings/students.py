@@ -1,16 +1,23 @@
 """The teacher and its students: Figure 3 of the Nesterov paper."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
-from optscape.settings.base import Count, NonNegative, Positive, Section, Whole
+from optscape.settings.base import ANY_CASE, Count, NonNegative, Positive, Section, Whole
 
-Initialisation = Literal["fan_in", "pytorch"]
+Initialisation = Annotated[Literal["fan_in", "pytorch"], ANY_CASE]
+
+
+Layers = Annotated[Count, Field(le=1000)]
+Epochs = Annotated[Whole, Field(le=10**7)]
+
+MOST_NUMBERS = 10**8
+"""In a job's weights, or in its activations."""
 
 
 class Teacher(Section):
-    layers: Count
+    layers: Layers
     width: Count
     samples: Count
     inputs: Count
@@ -18,8 +25,8 @@ class Teacher(Section):
 
 
 class Training(Section):
-    epochs: Count
-    layers: Count
+    epochs: Annotated[Epochs, Field(ge=1)]
+    layers: Layers
     width: Count
     step_size: Positive
     momentum: Annotated[NonNegative, Field(lt=1)]
@@ -38,7 +45,27 @@ class Probe(Section):
         return self
 
 
+def _auto_or_count(value: Any) -> Any:
+    text = str(value).lower()
+    if text != "auto" and not (text.isdecimal() and int(text) > 0):
+        raise ValueError("should be auto, or a number of students")
+    return text if text == "auto" else int(text)
+
+
 class Students(Training):
-    seeds: Annotated[Count, Field(le=1000)]
+    seeds: Annotated[Count, Field(le=10**4)]
+    batch: Annotated[Literal["auto"] | int, BeforeValidator(_auto_or_count)]
     teacher: Teacher
     probe: Probe
+
+    @model_validator(mode="after")
+    def _within_limits(self) -> Self:
+        samples, inputs = self.teacher.samples, self.teacher.inputs
+        for network in (self, self.teacher):
+            units = inputs + network.layers * network.width
+            if (size := units * max(network.width, samples)) > MOST_NUMBERS:
+                raise ValueError(
+                    f"(inputs + layers × width) × the larger of width and samples is {size:.2g}, "
+                    f"past the limit of {MOST_NUMBERS:.0e}"
+                )
+        return self

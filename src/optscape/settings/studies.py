@@ -1,24 +1,23 @@
 """A user's own studies, as entries under `studies:` or as the options of a command."""
 
-import re
+import unicodedata
 from typing import Annotated, Any, Literal, Self, get_args
 
 from pydantic import AfterValidator, BeforeValidator, Discriminator, Field, Tag, model_validator
 
 from optscape.errors import nearest
-from optscape.settings.base import Count, NonNegative, Positive, Real, Section, Whole
+from optscape.settings.base import ANY_CASE, Count, List, NonNegative, Positive, Real, Runs, Section, Whole
 from optscape.settings.geometry import Aiming, Surfaces
 from optscape.settings.logistic import Counter, Curvatures, RegulariserName, Sampling, Scaling, Start
 from optscape.settings.robustness import LogisticAxes
-from optscape.settings.students import Probe
+from optscape.settings.students import Epochs, Probe
 
 Text = Annotated[str, BeforeValidator(lambda value: str(value) if isinstance(value, int | float) else value)]
 """A name that YAML may have read as a number or a truth value, such as a class label."""
 
 
-Coordinates = Annotated[
-    list[Real], BeforeValidator(lambda value: value if isinstance(value, list) else [value]), Tag("numbers")
-]
+Coordinates = Annotated[List[Real], Tag("numbers")]
+Names = Annotated[list[Text], BeforeValidator(lambda value: value if isinstance(value, list | tuple) else [value])]
 
 
 def _start_kind(start: Any) -> str:
@@ -29,14 +28,14 @@ class Trial(Section):
     """The runs that put a prescription to the test. What is left out follows from the function."""
 
     steps: Annotated[Count, Field(le=10**6)] | None = None
-    runs: Annotated[Count, Field(ge=30)] | None = None
+    runs: Runs | None = None
     additive: Positive | None = None
     multiplicative: Positive = 1.0
     seed: Whole = 0
 
 
 class FunctionStudy(Trial):
-    kind: Literal["function"] = "function"
+    kind: Annotated[Literal["function"], ANY_CASE] = "function"
     function: str
     start: Annotated[Coordinates | Annotated[str, Tag("file")], Discriminator(_start_kind)]
     radius: Positive | None = None
@@ -51,12 +50,12 @@ class Reading(Section):
     positive: Text | None = None
     header: bool | None = None
     decimal: Literal[".", ","] | None = None
-    categorical: list[Text] = []
-    ignore: list[Text] = []
+    categorical: Names = []
+    ignore: Names = []
 
 
 class Sweeping(Section):
-    loss: Literal["logistic", "squared"] = "logistic"
+    loss: Annotated[Literal["logistic", "squared"], ANY_CASE] = "logistic"
     strength: NonNegative = 1e-3
     epochs: Count = 100
     seeds: Count = 10
@@ -72,33 +71,34 @@ class Sweeping(Section):
 
 
 def _known_regulariser(name: str) -> str:
+    name = name if ":" in name else name.lower()
     if ":" not in name and name not in get_args(RegulariserName):
         raise ValueError(f"should be {', '.join(get_args(RegulariserName))}, or your own as FILE.py:NAME")
     return name
 
 
 class DatasetStudy(Reading, Sweeping):
-    kind: Literal["dataset"] = "dataset"
+    kind: Annotated[Literal["dataset"], ANY_CASE] = "dataset"
     data: str
     regulariser: Annotated[str, AfterValidator(_known_regulariser)] = "l2"
     optimiser: str | None = None
 
 
 class Probing(Section):
-    epochs: Whole = 10_000
+    epochs: Epochs = 10_000
     step_size: Positive = 0.005
     momentum: Annotated[NonNegative, Field(lt=1)] = 0.99
-    filter_axis: Literal[0, -1] = 0
+    filter_axis: Annotated[Literal[0, -1], BeforeValidator(lambda axis: {"0": 0, "-1": -1}.get(str(axis), axis))] = 0
     probe: Probe = Probe()
     aiming: Aiming = Aiming()
     surfaces: Surfaces = Surfaces(points=25)
 
 
 class NetworkStudy(Reading, Probing):
-    kind: Literal["network"] = "network"
+    kind: Annotated[Literal["network"], ANY_CASE] = "network"
     data: str
     sizes: list[Count] | None = None
-    activation: str = "tanh"
+    activation: Annotated[str, ANY_CASE] = "tanh"
     seed: Whole = 0
     apply: str | None = None
     parameters: str | None = None
@@ -124,17 +124,19 @@ KINDS: dict[str, type[Study]] = {"function": FunctionStudy, "dataset": DatasetSt
 
 
 def _by_kind(entry: Any) -> Study:
-    kind = entry.get("kind") if isinstance(entry, dict) else None
-    if kind not in list(KINDS):
+    kind = str(entry.get("kind", "")).lower() if isinstance(entry, dict) else ""
+    if kind not in KINDS:
         raise ValueError(f"needs a kind, one of {', '.join(KINDS)}" + (nearest(kind, KINDS) if kind else ""))
-    return KINDS[str(kind)].model_validate(entry)
+    return KINDS[kind].model_validate(entry)
 
 
-def _folder_names(studies: Any) -> Any:
-    for name in studies if isinstance(studies, dict) else ():
-        if not re.fullmatch(r"\w[\w.-]*", str(name)):
-            raise ValueError(f"the name {name!r} becomes a folder, so it may hold only letters, digits, _, - and .")
-    return {str(name): entry for name, entry in studies.items()} if isinstance(studies, dict) else studies or {}
+def _printable(name: str) -> str:
+    if not name.strip() or len(name) > 250 or any(unicodedata.category(letter) in ("Cc", "Cs") for letter in name):
+        raise ValueError("a study's name should be one line of 1 to 250 characters")
+    return name
 
 
-Studies = Annotated[dict[str, Annotated[Study, BeforeValidator(_by_kind)]], BeforeValidator(_folder_names)]
+Studies = Annotated[
+    dict[Annotated[Text, AfterValidator(_printable)], Annotated[Study, BeforeValidator(_by_kind)]],
+    BeforeValidator(lambda studies: studies or {}),
+]

@@ -4,14 +4,14 @@ from typing import Annotated, Literal
 
 from pydantic import Field, StringConstraints
 
-from optscape.settings.base import Count, Positive, Section
+from optscape.settings.base import ANY_CASE, Count, Positive, Section
 
 Colour = Annotated[str, StringConstraints(pattern=r"^#[0-9A-Fa-f]{6}$")]
 
 
 class Style(Section):
     width: Annotated[Positive, Field(ge=3, le=30)] = 6.75
-    font: Literal["serif", "sans"] = "serif"
+    font: Annotated[Literal["serif", "sans"], ANY_CASE] = "serif"
     font_size: Annotated[Positive, Field(le=24)] = 9
     dpi: Annotated[Count, Field(ge=20, le=1200)] = 200
     palette: Annotated[list[Colour], Field(min_length=6)] = [

@@ -4,11 +4,9 @@ from typing import Annotated
 
 from pydantic import Field
 
-from optscape.settings.base import Count, Fraction, Positive, Section, Several, Whole
+from optscape.settings.base import Count, Fraction, Positive, Runs, Section, Several, Whole
 
 Steps = Annotated[Count, Field(ge=10, le=10**6)]
-Runs = Annotated[Count, Field(ge=30)]
-"""The checks' intervals rest on the normal approximation."""
 
 
 class HeavyBall(Section):
@@ -40,11 +38,11 @@ class Multiplicative(Noisy):
 class Rates(Section):
     curvatures: Several[Annotated[Positive, Field(ge=0.1, le=1)]]
     sigma: Positive
-    steps: Annotated[Count, Field(ge=1000, multiple_of=1000)]
+    steps: Annotated[Count, Field(ge=1000, le=10**9, multiple_of=1000)]
     runs: Runs
-    batches: Annotated[Count, Field(ge=2)]
+    batches: Annotated[Count, Field(ge=2, le=1000)]
     seed: Whole
-    counterexample_steps: Annotated[Count, Field(ge=1000, multiple_of=1000)]
+    counterexample_steps: Annotated[Count, Field(ge=1000, le=10**9, multiple_of=1000)]
 
 
 class Lemmas(Section):

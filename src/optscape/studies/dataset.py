@@ -23,7 +23,7 @@ from optscape.methods.momentum import GradientDescent
 from optscape.methods.optimisers import Optimiser
 from optscape.methods.path import first_divergence
 from optscape.methods.row_noise import RowNoise
-from optscape.methods.runner import run
+from optscape.methods.runner import Options, run
 from optscape.methods.sampling import first_weights
 from optscape.methods.schedules import Schedule, curvature_grid
 from optscape.methods.sparse_sgd import sparse_sgd
@@ -85,8 +85,8 @@ def sweep(
         )
     if settings.loss == "logistic" and not np.isin(data.targets, (-1, 1)).all():
         raise InputError("the logistic loss needs two classes; a Dataset has them as −1 and +1")
-    readings = settings.readings.readings({**dict(settings), "horizon": 1})
-    epochs = round(settings.epochs * max(reading["horizon"] for reading in readings))
+    readings = settings.readings.in_epochs(dict(settings))
+    epochs = max(reading["horizon"] for reading in readings)
     study = _Study(data, regulariser, optimiser, settings, epochs)
     refuse_excess(
         study.model(settings.row_scaling), epochs, settings.seeds, len(settings.curvatures) + 2, optimiser is not None
@@ -94,9 +94,8 @@ def sweep(
 
     rankings = []
     for reading in track(readings, "Readings"):
-        horizon = max(round(reading["horizon"] * settings.epochs), 1)
-        ranking = final_ranking(study.gaps(reading)["runs"], horizon, settings.window)
-        rankings.append(ranking.rename_axis("schedule").reset_index().assign(**reading | {"horizon": horizon}))
+        ranking = final_ranking(study.gaps(reading)["runs"], reading["horizon"], settings.window)
+        rankings.append(ranking.rename_axis("schedule").reset_index().assign(**reading))
     curves = study.gaps(readings[0])["curves"]
     optimum, profile, _, theorem3 = study.analysis(settings.row_scaling)
     ranking = rankings[0].drop(columns=list(readings[0]))
@@ -117,7 +116,7 @@ def sweep(
         ranking,
         curves[curves.epoch <= settings.epochs],
         profile,
-        pd.concat(rankings).drop_duplicates([*readings[0], "schedule"]),
+        pd.concat(rankings),
         named | settings.model_dump(),
     )
 
@@ -133,13 +132,8 @@ class _Study:
         settings: Sweeping,
         epochs: int,
     ) -> None:
-        self.data, self.regulariser, self.optimiser, self.settings, self.epochs = (
-            data,
-            regulariser,
-            optimiser,
-            settings,
-            epochs,
-        )
+        self.data, self.regulariser, self.optimiser = data, regulariser, optimiser
+        self.settings, self.epochs = settings, epochs
         self.name = "none" if settings.strength == 0 else regulariser if isinstance(regulariser, str) else "own"
         self.model, self.analysis, self._gaps = cache(self._model), cache(self._analysis), cache(self._run)
 
@@ -160,6 +154,7 @@ class _Study:
         if optimum.status == "attained" and (self.name != "none" or size <= DENSE_FEATURES):
             # Up to the gap at the start, in whole decades; fewer points where each is dear.
             top = np.ceil(np.log10(first_gap)) if first_gap > 1e-12 * optimum.value else 0
+            top = max(top, np.ceil(np.log10(max(1e-6 * optimum.value, 1e-300))))  # The least must not be lost in F*.
             gaps = np.logspace(top - 6, top, 13 if size <= DENSE_FEATURES else 7)
             with suppress(InputError):  # A regulariser that is not convex has no curvature; `_notes` says so.
                 profile = profile_table(model, optimum.weights, gaps)
@@ -180,13 +175,10 @@ class _Study:
             fast = sparse_sgd(model, list(schedules.values()), weights, self.epochs, settings.seeds, sampling)
             values = dict(zip(schedules, fast, strict=True))
         if general:
-            objective, options = (
-                finite_sum(model),
-                {"noise": RowNoise(rows, sampling), "runs": settings.seeds, "every": rows},
-            )
+            objective, noise, steps = finite_sum(model), RowNoise(rows, sampling), self.epochs * rows
+            options: Options = {"noise": noise, "runs": settings.seeds, "every": rows, "keep_runs": True, "warn": False}
             for name, method in track(list(general.items()), "SGD"):
-                path = run(objective, method, weights, self.epochs * rows, keep_runs=True, warn=False, **options)
-                values[name] = np.asarray(path.run_values).T
+                values[name] = np.asarray(run(objective, method, weights, steps, **options).run_values).T
         return gap_tables({name: _mark_blow_ups(each) - optimum.value for name, each in values.items()}, self.name)
 
 
@@ -194,7 +186,7 @@ def _mark_blow_ups(values: Floats) -> Floats:
     """A seed that has diverged is infinite from there on, whether or not it has overflowed yet."""
     marked = values.copy()
     for row in marked:
-        if (epoch := first_divergence(row, max(1.0, abs(row[0])))) is not None:
+        if (epoch := first_divergence(row, abs(row[0]))) is not None:
             row[epoch:] = np.inf
     return marked
 

@@ -65,9 +65,8 @@ def probe_network(
     regression = Regression(apply, _examples("inputs", inputs), _examples("targets", targets).astype(float))
     if len(regression.inputs) != len(regression.targets):
         raise InputError(f"there are {len(regression.inputs)} rows of inputs, but {len(regression.targets)} of targets")
-    path = fit(
-        regression, optimiser or Nesterov.from_momentum(settings.step_size, settings.momentum), start, settings.epochs
-    )
+    method = optimiser or Nesterov.from_momentum(settings.step_size, settings.momentum)
+    (path,) = fit(regression, method, [start], settings.epochs)
     if path.diverged:
         raise InputError(f"training diverged at epoch {path.diverged_at}; lower the step size, or scale the data")
     curve = pd.DataFrame(

@@ -2,6 +2,7 @@
 
 from optscape.errors import InputError
 from optscape.objectives.linear import LinearModel
+from optscape.settings.logistic import refuse_excess_records
 
 MOST_WEIGHTS = 2 * 10**7
 """Seeds × features. The kernel keeps 64 bytes for each."""
@@ -13,6 +14,7 @@ MOST_GENERAL_WORK = 3 * 10**10
 
 def refuse_excess(model: LinearModel, epochs: int, seeds: int, schedules: int, own_optimiser: bool) -> None:
     rows, features = model.features.shape
+    refuse_excess_records(epochs, seeds, schedules)
     if seeds * features > MOST_WEIGHTS:
         raise InputError(f"seeds × features is {seeds * features:.2g}, past the limit of {MOST_WEIGHTS:.0e}")
     per_epoch = rows * features if model.regulariser == "g" else model.features.nnz + 10 * rows + features

@@ -8,6 +8,7 @@ from jax.tree_util import Partial
 from numpy.typing import ArrayLike
 
 from optscape.arrays import Array, Floats
+from optscape.errors import require_count
 from optscape.methods.momentum import Coefficients, State
 from optscape.methods.noise import GaussianNoise
 from optscape.methods.path import Curve
@@ -43,6 +44,7 @@ def verify(
     observe = Partial(_energies, problem.objective.traced(start), problem.projection, *constants)
     noise = noise or guarantee.noise
     noisy = noise != SILENCE
+    require_count(2 if noisy else 1, runs=runs)  # A single noisy run has no standard error.
     path = run(
         problem.objective,
         guarantee.method,
@@ -125,4 +127,5 @@ def _energy_and_excess(
 def steps_to_reach(values: Floats, tolerance: float) -> float:
     """The step from which the values stay below `tolerance` times the first; NaN if the run ends above it."""
     above = np.flatnonzero(~(values <= tolerance * values[0]))
-    return np.nan if above[-1] == len(values) - 1 else float(above[-1] + 1)
+    reached = above.max(initial=-1) + 1
+    return np.nan if reached == len(values) else float(reached)

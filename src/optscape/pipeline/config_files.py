@@ -1,0 +1,69 @@
+"""Read config files and merge them. Snakemake's own reader would run the templates in them as Python."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from optscape.errors import InputError
+from optscape.settings.config import Config, validate
+
+
+class _TextLoader(yaml.SafeLoader):
+    """Values stay text until their setting's type is known: YAML would read `no` as false, and `010` as 8."""
+
+    yaml_implicit_resolvers = {  # noqa: RUF012
+        first: [(tag, pattern) for tag, pattern in resolvers if tag.endswith((":null", ":merge"))]
+        for first, resolvers in yaml.SafeLoader.yaml_implicit_resolvers.items()
+    }
+
+    def compose_mapping_node(self, anchor: Any) -> yaml.MappingNode:
+        node, seen = super().compose_mapping_node(anchor), set()
+        for key, _ in node.value:
+            if str(key.value) in seen:
+                problem = f"{key.value!r} is given twice; join the two, or the first would be lost"
+                raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
+            seen.add(str(key.value))
+        return node
+
+
+def load_config(files: Iterable[str | Path], overrides: Mapping[str, Any]) -> Config:
+    """Later files override earlier ones, and `overrides` all of them."""
+    merged: dict[str, Any] = {}
+    for values in (*map(read_config, files), overrides):
+        merged = _merged(merged, values)
+    return validate(Config, merged)
+
+
+def read_config(file: str | Path) -> dict[str, Any]:
+    try:
+        values = yaml.load(Path(file).read_bytes(), _TextLoader) or {}
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        advice = "; indent with spaces, not tabs" if "'\\t'" in str(error.problem) else ""
+        raise InputError(f"{file}, line {line}: {error.problem}{advice}") from None
+    except yaml.YAMLError:
+        raise InputError(f"{file}: this is not UTF-8 text; save it as UTF-8") from None
+    if not isinstance(values, dict):
+        raise InputError(f"{file}: should hold settings as `key: value`")
+    if "__use_yte__" in values:
+        raise InputError(f"{file}: __use_yte__ would have Snakemake run the file as code; give plain values")
+    return values
+
+
+def _merged(old: Mapping[str, Any], new: Mapping[str, Any], names: bool = False) -> dict[str, Any]:
+    """Mappings merge, and lists replace. Case and hyphens count in the `names` of studies, but in no other key."""
+    merged, spellings = dict(old), dict[str, str]()
+    for spelling, value in new.items():
+        key = str(spelling) if names else str(spelling).lower().replace("-", "_")
+        if spellings.setdefault(key, spelling) != spelling:
+            raise InputError(f"config: {spellings[key]!r} and {spelling!r} are the same key")
+        before = merged[key] if isinstance(merged.get(key), dict) else None
+        if isinstance(value, Mapping):
+            merged[key] = _merged(before or {}, value, key == "studies" and not names)
+        elif value is None and before is not None and key != "studies":
+            continue  # A heading with nothing under it.
+        else:
+            merged[key] = value
+    return merged

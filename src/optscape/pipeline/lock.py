@@ -1,0 +1,41 @@
+"""One build in a folder at a time. The system drops these locks however a process ends."""
+
+import fcntl
+import os
+import threading
+from contextlib import suppress
+from pathlib import Path
+
+from optscape.errors import InputError
+
+BUILD_LOCK = ".snakemake/optscape.lock"
+
+
+def lock_folder() -> None:
+    os.makedirs(os.path.dirname(BUILD_LOCK), exist_ok=True)
+    if not _take(os.open(BUILD_LOCK, os.O_CREAT | os.O_RDWR), fcntl.LOCK_EX):
+        raise InputError(f"another build is running in {Path.cwd()}")
+
+
+def lock_job(key_file: str) -> None:
+    """End this job if its build is killed. Should one from an earlier build be left, wait for that one."""
+    with suppress(FileNotFoundError):
+        build = os.open(BUILD_LOCK, os.O_RDWR)
+        if _take(build, fcntl.LOCK_SH):
+            os.close(build)  # No build holds it: the job is run by hand.
+        else:
+            threading.Thread(target=_end_with, args=(build,), daemon=True).start()
+    fcntl.flock(os.open(key_file, os.O_RDWR), fcntl.LOCK_EX)
+
+
+def _take(descriptor: int, kind: int) -> bool:
+    try:
+        fcntl.flock(descriptor, kind | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True
+
+
+def _end_with(build: int) -> None:
+    fcntl.flock(build, fcntl.LOCK_SH)
+    os._exit(1)
