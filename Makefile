@@ -15,7 +15,7 @@ test-thorough: .venv/installed
 
 test-slurm: .venv/installed
 	$(BIN)/pip install --quiet --constraint requirements.txt --no-build-isolation --editable ".[slurm]"
-	$(BIN)/pytest -m slurm
+	$(BIN)/pytest -m slurm tests/slurm
 
 lint: .venv/installed
 	$(BIN)/ruff check .

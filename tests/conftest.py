@@ -2,6 +2,7 @@ import os
 
 # The tests run side by side, so each keeps to one thread.
 os.environ.update(dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "PJRT_NPROC", "NPROC"], "1"))
+os.environ["XDG_CACHE_HOME"] = os.path.join(os.path.dirname(os.path.dirname(os.path.abspath(__file__))), ".test_cache")
 
 import pytest
 import yaml

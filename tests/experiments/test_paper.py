@@ -4,7 +4,7 @@ import pytest
 
 from optscape import Hessian
 from optscape.experiments import logistic, manifold, oscillating, student_probes, students, teacher
-from optscape.experiments.network_aiming import measure_student
+from optscape.experiments.network_aiming import measure_students
 from optscape.objectives.flat import Layout
 from optscape.settings.geometry import Aiming
 from optscape.settings.logistic import Grid
@@ -41,7 +41,7 @@ def test_the_unregularised_grid_has_the_reference_gaps(defaults):
 @pytest.fixture(scope="module")
 def trained(defaults):
     training, labels = defaults.students.part(Training), teacher.label(defaults.students.teacher, "fan_in")
-    return training, labels, students.train(training, 0, labels)
+    return training, labels, students.train(training, [0], labels)[0]
 
 
 def test_a_students_least_eigenvalue_repeats_exactly_though_lanczos_restarts(trained):
@@ -55,7 +55,8 @@ def test_a_full_size_student_has_the_reference_geometry(trained):
     training, labels, student = trained
     assert student["checkpoints"].shape[1] == 10571
     last = {name: student[name][-1:] for name in ("checkpoints", "checkpoint_epochs")}
-    row = measure_student(Aiming(distances=[0.01], directions=1), training, labels, student | last)["summary"].iloc[0]
+    (measured,) = measure_students(Aiming(distances=[0.01], directions=1), training, labels, [student | last])
+    row = measured["summary"].iloc[0]
     assert (row["rank"], row.failure) == (100, "")
     assert row.fitted_loss < 1e-25
     assert row.cosine > 0.99
@@ -65,6 +66,7 @@ def test_a_full_size_student_has_the_reference_geometry(trained):
 def test_a_student_that_diverges_says_so_and_is_not_probed(defaults):
     training = defaults.students.part(Training, step_size=100.0, layers=2, epochs=400)
     labels = teacher.label(defaults.students.teacher, "fan_in")
-    student = students.train(training, 0, labels)
+    student = students.train(training, [0], labels)[0]
     assert 0 < student["summary"].diverged_at.item() < 400
-    assert student_probes.probe(defaults.students.probe, training, labels, student)["line"].empty
+    assert student["summary"].status.item() == "diverged"
+    assert student_probes.probe(defaults.students.probe, training, labels, [student])[0]["line"].empty

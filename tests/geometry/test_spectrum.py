@@ -3,6 +3,7 @@ import jax.numpy as jnp
 import numpy as np
 import pytest
 from jax.flatten_util import ravel_pytree
+from jax.tree_util import Partial
 
 from optscape import MLP, Hessian, InputError, Regression, loss_slice, random_direction
 
@@ -72,3 +73,34 @@ def test_random_directions_have_each_units_norm(network, axis):
     for (original, _), (direction, bias) in zip(weights, random_direction(weights, 0, axis), strict=True):
         assert np.linalg.norm(direction, axis=1 + axis) == pytest.approx(np.linalg.norm(original, axis=1 + axis))
         assert not bias.any()
+
+
+def test_the_compiled_search_finds_the_top_eigenpair_and_its_true_residual(network):
+    objective, weights, dense, eigenvalues = network
+    for tolerance in (1e-3, 1e-8, 1e-13):
+        pairs = Hessian(objective, weights).eigenvalues(tolerance=tolerance)
+        vector = np.asarray(ravel_pytree(pairs.vectors[0])[0])
+        assert abs(pairs.values[0] - eigenvalues[-1]) <= pairs.residuals[0] <= 3 * tolerance * eigenvalues[-1]
+        assert pairs.residuals[0] == pytest.approx(np.linalg.norm(dense @ vector - pairs.values[0] * vector), abs=1e-13)
+
+
+@pytest.mark.parametrize("scale", [1e-200, 1e-100, 1.0, 1e100, 1e200])
+@pytest.mark.parametrize("top", [1.0, 5.0, -0.5], ids=["crowded", "apart", "negative"])
+def test_eigenvalues_scale_with_f(scale, top):
+    diagonal = np.r_[np.linspace(0.01, 0.99, 199) - 2 * (top < 0), top]
+    hessian = Hessian(Partial(lambda d, x: x @ (d * x) / 2, scale * diagonal), np.ones(200))
+    assert hessian.eigenvalues().values / scale == pytest.approx(top, rel=1e-10)
+    assert hessian.eigenvalues("least").values / scale == pytest.approx(diagonal[0], rel=1e-8)
+    assert hessian.density(probes=1).eigenvalue.max() / scale == pytest.approx(top, rel=1e-4)
+
+
+def test_a_hessian_is_of_the_function_as_it_was():
+    factor = 1.0
+
+    def bowl(x):
+        return factor * x @ (np.arange(30) * x) / 2
+
+    before = Hessian(bowl, np.ones(30))
+    factor = 2.0
+    values = [hessian.eigenvalues().values[0] for hessian in (before, Hessian(bowl, np.ones(30)))]
+    assert values == pytest.approx([29, 58])

@@ -9,9 +9,27 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+import pytest
+import yaml
+
 from optscape.pipeline.layout import workflow_folder
 
 TINY = Path(__file__).with_name("tiny.yaml")
+SMALL = ("paper", "studies")
+BOWL = {"kind": "function", "function": "code/bowl.py:f", "start": [1, 1], "steps": 20}
+USERS_FILES = {
+    "code/bowl.py": "from shape import SCALES\n\ndef f(x):\n    return x @ (SCALES * x) / 2\n",
+    "code/shape.py": """
+import contextlib, glob
+import numpy as np
+
+SCALES = sum(map(np.loadtxt, sorted(glob.glob("parts/*"))))
+with contextlib.suppress(ImportError):
+    from local import SCALES
+""",
+    "code/unused.py": "A = 1\n",
+    "parts/scales.txt": "0.25 2\n",
+}
 
 
 @dataclass
@@ -32,6 +50,20 @@ class Project:
         ):
             shutil.copy(repository / file, root / file)
         return cls(root)
+
+    @classmethod
+    def with_study(cls, root):
+        """The study's function imports a module, which lists a folder, reads its files and tries another import."""
+        project, config = cls.clone(root), root / "config.yaml"
+        config.write_text(yaml.safe_dump(yaml.safe_load(config.read_text()) | {"studies": {"bowl": BOWL}}))
+        for name, text in USERS_FILES.items():
+            project.append(name, text)
+        return project
+
+    def append(self, name, text):
+        (self.root / name).parent.mkdir(exist_ok=True)
+        with (self.root / name).open("a") as file:
+            file.write(text)
 
     def copy(self, root):
         """A moved copy with new dates and without Snakemake's own memory: neither may matter."""
@@ -88,3 +120,8 @@ class Project:
     def outputs(self):
         """Without the receipts, since a study's receipt names the folder that it was built in."""
         return {name: digest for name, digest in self.digests().items() if not name.startswith("results/receipts/")}
+
+
+def seeds(usual, thorough):
+    """The first few run in `make test`, and all in `make test-thorough`."""
+    return [*range(usual), *(pytest.param(seed, marks=pytest.mark.thorough) for seed in range(usual, thorough))]

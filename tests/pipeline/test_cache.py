@@ -1,11 +1,11 @@
-import fcntl
 import gzip
 import os
 
+import pandas as pd
 import pytest
 from pipeline.project import Project
 
-pytestmark = pytest.mark.xdist_group("paper")
+pytestmark = pytest.mark.xdist_group("small build")
 
 PICTURES = {
     f"figures/{name}"
@@ -24,26 +24,17 @@ RACE = {"race", "figures/oscillating_race", "figures/tables/oscillating_constant
 EVERYTHING = PICTURES | STUDENT | SGD | RACE | {"teacher", "logistic_optima", "manifold", "oscillating_landscapes"}
 
 
-@pytest.fixture(scope="module")
-def built(tmp_path_factory):
-    project = Project.clone(tmp_path_factory.mktemp("built here"))
-    assert project.build("paper") == EVERYTHING  # A fresh clone recomputes everything, though it has the PNGs.
-    return project
-
-
 @pytest.fixture
-def project(built, tmp_path):
-    return built.copy(tmp_path / "moved")
+def project(unbroken, tmp_path):
+    return unbroken.copy(tmp_path / "moved")
 
 
-def test_a_second_run_does_nothing(built):
-    assert built.build("paper") == set()
+def test_a_fresh_clone_computes_everything_though_it_has_the_pngs(tmp_path):
+    assert Project.clone(tmp_path).stale("paper") == EVERYTHING
 
 
-def test_builds_with_one_core_and_two_are_byte_identical(built, tmp_path):
-    serial = Project.clone(tmp_path)
-    serial.build("paper", cores=1)
-    assert serial.digests() == built.digests()
+def test_a_second_run_does_nothing(unbroken):
+    assert unbroken.build("paper") == set()
 
 
 def test_comments_docstrings_and_dates_rerun_nothing(project):
@@ -70,9 +61,9 @@ def test_a_setting_reruns_just_what_depends_on_it(project, setting, expected):
     assert project.stale("paper", config=[setting]) == expected
 
 
-def test_a_dry_run_with_other_settings_leaves_the_cache_valid(built):
-    assert built.stale("paper", config=["students={epochs: 7}"]) == STUDENT
-    assert built.stale("paper") == set()
+def test_a_dry_run_with_other_settings_leaves_the_cache_valid(project):
+    assert project.stale("paper", config=["students={epochs: 7}"]) == STUDENT
+    assert project.stale("paper") == set()
 
 
 def test_a_changed_setting_reaches_the_output_and_changing_back_restores_it(project):
@@ -146,7 +137,33 @@ def test_a_file_that_was_there_before_the_first_build_is_not_replaced(tmp_path, 
     assert (tmp_path / file).read_text() == "mine"
 
 
-def test_a_second_build_in_one_folder_is_refused(built):
-    with open(built.root / ".snakemake/optscape.lock") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        assert "another build is running" in built.snakemake("paper", check=False).stdout
+def test_an_absent_gpu_is_named_before_any_output_is_removed(project):
+    before = project.digests()["results/students/0.zip"]
+    done = project.snakemake("paper", config=["device=gpu"], check=False, within=["env", "JAX_PLATFORMS=cpu"])
+    assert (done.returncode, "Traceback" in done.stdout) == (2, False)
+    assert "the device is gpu, but JAX finds none" in done.stdout
+    assert project.digests()["results/students/0.zip"] == before
+    assert project.stale("paper") == set()
+
+
+def test_students_in_batches_give_what_they_give_alone(project):
+    targets = ("figures/tables/students.csv", "figures/data/student_landscape.csv")
+    project.build(*targets, config=["students={seeds: 2}"])
+    alone = [pd.read_csv(project.root / name) for name in targets]
+    assert {"students/0-1", "probes/0-1"} < project.build(*targets, config=["students={seeds: 2, batch: 2}"])
+    for name, expected in zip(targets, alone, strict=True):
+        pd.testing.assert_frame_equal(pd.read_csv(project.root / name), expected, rtol=1e-5, atol=0)
+
+
+def test_files_named_by_absolute_paths_are_followed_through_moves_and_copies(project, tmp_path):
+    outside, inside, study = tmp_path / "outside.txt", project.root / "inside.txt", "results/studies/bowl.zip"
+    for file in (outside, inside):
+        file.write_text("1")
+        project.append("code/bowl.py", f"SCALES = SCALES * float(open({str(file)!r}).read())\n")
+    project.build(study)
+    copy = project.copy(tmp_path / "one level/deeper")
+    assert copy.stale(study) == set()
+    for file in (outside, inside):  # The copy's code still reads the original's file.
+        file.write_text("2")
+        assert copy.stale(study) == {"studies/bowl"}
+        file.write_text("1")

@@ -1,23 +1,21 @@
 """Everything, with a study, on the tiny config."""
 
+import html
 import json
 import re
+import shutil
+import subprocess
 
 import pandas as pd
 import pytest
 from pipeline.project import Project
 
+from optscape.report.latex import Table, to_latex
+
 pytestmark = pytest.mark.xdist_group("everything")
 
-STUDY = "studies={bowl: {kind: function, function: 'my code/bowl.py:f', start: [1, 1], steps: 20}}"
-SHAPE = """
-import contextlib, glob
-import numpy as np
-
-SCALES = sum(map(np.loadtxt, glob.glob("parts/*")))
-with contextlib.suppress(ImportError):
-    from local import SCALES
-"""
+NAME = '<b>50% of $x_1 & "y"'
+STUDY = f"studies={{'{NAME}': {{kind: dataset, data: 'my data.csv', epochs: 2, seeds: 2}}}}"
 LEDGER = {"figures/claims.csv", "figures/checks.csv", "figures/report.html"}
 BOWL = {
     "studies/bowl",
@@ -41,14 +39,8 @@ COLUMNS = {
 
 @pytest.fixture(scope="module")
 def built(tmp_path_factory):
-    project = Project.clone(tmp_path_factory.mktemp("everything"))
-    code = project.root / "my code"
-    code.mkdir()
-    (code / "bowl.py").write_text("from shape import SCALES\n\ndef f(x):\n    return x @ (SCALES * x) / 2\n")
-    (code / "shape.py").write_text(SHAPE)
-    (project.root / "parts").mkdir()
-    (project.root / "parts/scales.txt").write_text("0.25 2\n")
-    (code / "unused.py").write_text("A = 1\n")
+    project = Project.with_study(tmp_path_factory.mktemp("everything"))
+    project.append("my data.csv", "a,b,label\n1,2,yes\n2,1,no\n3,1,yes\n1,1,no\n")
     project.build(config=[STUDY])
     return project
 
@@ -104,9 +96,39 @@ def test_the_study_ran(built):
     assert (summary["smoothness"], summary["aiming"]) == pytest.approx((2, 0.25))
 
 
+def test_a_studys_name_stays_text_and_leads_nowhere_else(built):
+    (folder,) = (path for path in (built.root / "figures/studies").iterdir() if path.name != "bowl")
+    assert re.fullmatch(r"b-50-of-x_1-y-[0-9a-f]{8}", folder.name)
+    for page in (folder / "report.html", built.root / "figures/report.html"):
+        assert NAME in [html.unescape(title) for title in re.findall(r"<h\d[^>]*>([^<]*)</h", page.read_text())]
+        assert "<b>50" not in page.read_text()
+    # Matplotlib's SVG has each text as a comment, above its outlines.
+    assert NAME in html.unescape((folder / "step_sizes.svg").read_text())
+    title = r"\textless{}b\textgreater{}50\% of \$x\_1 \& \texttt{\char34}y\texttt{\char34}"
+    assert title in (folder / "tables/ranking.tex").read_text()
+
+
+def test_no_pdf_has_a_type_3_font(built):
+    files = list(built.root.glob("figures/**/*.pdf"))
+    assert len(files) == 18 + 2 + 3
+    assert [file for file in files if b"/Type3" in file.read_bytes()] == []
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs LaTeX")
+def test_the_tables_compile(built, tmp_path):
+    odd = pd.DataFrame({"name": ["[λ ≤ 10%] ~ é ß #1 \\ {a^b} -- `c` |d|", "*"], "value": [float("inf"), 1e-300]})
+    tables = [path.read_text() for path in built.root.glob("figures/**/*.tex")]
+    tables.append(to_latex(Table(odd, {"name": "Name", "value": "Value"}), title=odd.name[0]))
+    assert len(tables) == 8
+    body = "\n\n".join([r"\documentclass{article}\usepackage{booktabs}\begin{document}", *tables, r"\end{document}"])
+    (tmp_path / "tables.tex").write_text(body)
+    done = subprocess.run(["pdflatex", "-interaction=nonstopmode", "tables"], cwd=tmp_path, capture_output=True)
+    assert done.returncode == 0, done.stdout.decode(errors="replace")[-2000:]
+
+
 def test_a_moved_copy_needs_nothing_and_unused_or_commented_files_change_nothing(project):
-    (project.root / "my code/unused.py").write_text("A = 2\n")
-    with (project.root / "my code/shape.py").open("a") as file:
+    (project.root / "code/unused.py").write_text("A = 2\n")
+    with (project.root / "code/shape.py").open("a") as file:
         file.write("# A remark.\n")
     assert project.stale(config=[STUDY]) == set()
 
@@ -122,8 +144,7 @@ def test_a_moved_copy_needs_nothing_and_unused_or_commented_files_change_nothing
     ],
 )
 def test_a_users_file_its_imports_and_its_data_are_in_the_key(project, file, addition):
-    with (project.root / "my code" / file).open("a") as opened:
-        opened.write(addition)
+    project.append(f"code/{file}", addition)
     assert project.stale(config=[STUDY]) == BOWL
 
 

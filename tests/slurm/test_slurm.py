@@ -9,16 +9,14 @@ from pipeline.project import Project
 
 pytestmark = pytest.mark.slurm
 
-STUDY = """studies={'<b>50% of $x_1 & "y"': {kind: function, function: 'bowl.py:f', start: [1, 1], steps: 20}}"""
+STUDY = """studies={'<b>50% of $x_1 & "y"': {kind: function, function: 'code/bowl.py:f', start: [1, 1], steps: 20}}"""
 SETTINGS = [STUDY, "students={seeds: 3, batch: 2}"]
 # Without accounting, only squeue knows how a job is doing.
 ON_SLURM = "--profile profiles/slurm --slurm-status-command squeue --slurm-init-seconds-before-status-checks 2"
 
 
 def test_a_build_through_slurm_has_the_bytes_of_a_local_one(tmp_path):
-    local, remote = (Project.clone(tmp_path / name) for name in ("local", "remote"))
-    for project in (local, remote):
-        (project.root / "bowl.py").write_text("def f(x):\n    return x[0] ** 2 + 3 * x[1] ** 2\n")
+    local, remote = (Project.with_study(tmp_path / name) for name in ("local", "remote"))
     jobs = local.build(config=SETTINGS)
     with tempfile.TemporaryDirectory() as home:  # A socket's path must be short.
         cluster = [str(Path(__file__).with_name("cluster.sh")), home]

@@ -3,7 +3,7 @@ import subprocess
 import sys
 
 from optscape.errors import stopping_on_mistakes
-from optscape.pipeline.config_files import load_config
+from optscape.pipeline.config_files import load_config, load_resolved, save_resolved
 from optscape.pipeline.layout import figure_files, table_files
 from optscape.pipeline.lock import lock_folder
 from optscape.pipeline.plan import Plan, outputs_of
@@ -12,9 +12,15 @@ from optscape.pipeline.plan import Plan, outputs_of
 config_files = [os.path.join(workflow.basedir, "config.yaml"), *filter(os.path.exists, ["config.yaml"])]
 
 with stopping_on_mistakes():
-    settings = load_config([*config_files, *workflow.config_settings.configfiles], workflow.config_settings.config)
     if workflow.is_main_process:
+        given = workflow.config_settings
+        settings = load_config([*config_files, *given.configfiles], given.config)
         lock_folder()
+        save_resolved(settings)
+        # Jobs on a cluster read the saved config. Snakemake would pass --config through a shell, and misquote it.
+        given.config_args = []
+    else:
+        settings = load_resolved()
 
 plan = Plan(settings.style)
 PYTHON = sys.executable

@@ -10,7 +10,7 @@ from jax.flatten_util import ravel_pytree
 from jax.tree_util import Partial
 
 from optscape.arrays import Array, Tree
-from optscape.errors import InputError, require_non_negative
+from optscape.errors import require_non_negative
 from optscape.methods.normal import random_bits, to_normal
 from optscape.objectives.objective import Function
 
@@ -47,8 +47,6 @@ class GaussianNoise:
 
     def __post_init__(self) -> None:
         require_non_negative(additive=self.additive, multiplicative=self.multiplicative)
-        if max(self.additive, self.multiplicative) > 1e140:
-            raise InputError("the noise may be at most 1e140, since its square is needed; rescale")
 
     def tickets(self, seed: int, runs: int) -> Callable[[int], Array]:
         rng = np.random.default_rng(seed)

@@ -82,6 +82,7 @@ def first_divergence(values: Floats, scale: float) -> int | None:
     # Rounding or noise can lift a small f that far too, so a scale below 1 counts only while the growth is geometric.
     excess = values - values[0]
     geometric = len(values) > 10 and excess[-1] / BLOW_UP**0.5 > np.abs(excess[: len(values) // 2]).max() > 0
-    scale = scale if geometric and scale else max(scale, 1.0)
+    if not (geometric and scale > 0 and excess[-1] <= BLOW_UP):
+        scale = max(scale, 1.0)
     tame = np.flatnonzero(excess / BLOW_UP <= scale)
     return None if tame[-1] == len(values) - 1 else int(tame[-1]) + 1

@@ -1,5 +1,6 @@
 """Read config files and merge them. Snakemake's own reader would run the templates in them as Python."""
 
+import json
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -8,6 +9,8 @@ import yaml
 
 from optscape.errors import InputError
 from optscape.settings.config import Config, validate
+
+RESOLVED = Path("results/config.json")
 
 
 class _TextLoader(yaml.SafeLoader):
@@ -34,6 +37,15 @@ def load_config(files: Iterable[str | Path], overrides: Mapping[str, Any]) -> Co
     for values in (*map(read_config, files), overrides):
         merged = _merged(merged, values)
     return validate(Config, merged)
+
+
+def save_resolved(config: Config) -> None:
+    RESOLVED.parent.mkdir(exist_ok=True)
+    RESOLVED.write_text(config.model_dump_json(indent=1), encoding="utf-8")
+
+
+def load_resolved() -> Config:
+    return validate(Config, json.loads(RESOLVED.read_bytes()))
 
 
 def read_config(file: str | Path) -> dict[str, Any]:

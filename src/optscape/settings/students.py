@@ -12,7 +12,7 @@ Initialisation = Annotated[Literal["fan_in", "pytorch"], ANY_CASE]
 Layers = Annotated[Count, Field(le=1000)]
 Epochs = Annotated[Whole, Field(le=10**7)]
 
-MOST_NUMBERS = 10**8
+MOST_NUMBERS = 10**9
 """In a job's weights, or in its activations."""
 
 

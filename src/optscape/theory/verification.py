@@ -17,6 +17,7 @@ from optscape.objectives.objective import Function
 from optscape.theory.check import Check, all_of, at_most, unmet
 from optscape.theory.conditions import dot
 from optscape.theory.guarantees import SILENCE, Guarantee, contraction_gap, lyapunov
+from optscape.theory.magnitudes import require_squarable
 from optscape.theory.moments import Moments, exact_moments
 
 FLOOR = 1e-26
@@ -39,6 +40,7 @@ def verify(
     noise: GaussianNoise | None = None,
 ) -> Verification:
     """By running it: once without noise, else as an ensemble. `noise` may be less than the guarantee allows."""
+    require_squarable("the additive noise", guarantee.noise.additive)
     problem, start = guarantee.problem, np.atleast_1d(np.asarray(start, float))
     constants = (problem.minimum, problem.aiming, float(guarantee.noise.multiplicative))
     observe = Partial(_energies, problem.objective.traced(start), problem.projection, *constants)
