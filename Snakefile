@@ -8,6 +8,7 @@ include: "workflow/rules/probing.smk"
 include: "workflow/rules/trajectories.smk"
 include: "workflow/rules/theory.smk"
 include: "workflow/rules/geometry.smk"
+include: "workflow/rules/experiments.smk"
 include: "workflow/rules/claims.smk"
 include: "workflow/rules/studies.smk"
 include: "workflow/rules/plots.smk"
@@ -22,7 +23,7 @@ if workflow.is_main_process:
 # Before Snakemake removes any output to make it again. A cluster's login node need not have a GPU.
 onstart:
     if settings.device == "gpu" and workflow.local_exec:
-        if status := subprocess.call([PYTHON, "-P", "-m", "optscape.device", "gpu"]):
+        if status := subprocess.call([PYTHON, "-P", "-m", "optscape.runtime.device", "gpu"]):
             sys.exit(status)
 
 

@@ -7,7 +7,7 @@ os.environ["XDG_CACHE_HOME"] = os.path.join(os.path.dirname(os.path.dirname(os.p
 import pytest
 import yaml
 
-import optscape.objectives.precision  # noqa: F401
+import optscape.runtime.precision  # noqa: F401
 from optscape.data.mushrooms import mushrooms
 from optscape.pipeline.layout import workflow_folder
 from optscape.settings.config import Config, validate

@@ -1,7 +1,6 @@
 from .data.dataset import Dataset as Dataset
 from .data.files import read_dataset as read_dataset
 from .data.mushrooms import mushrooms as mushrooms
-from .device import use_device as use_device
 from .errors import DivergenceWarning as DivergenceWarning
 from .errors import InputError as InputError
 from .errors import PrecisionWarning as PrecisionWarning
@@ -33,6 +32,7 @@ from .objectives.networks import Regression as Regression
 from .objectives.objective import Objective as Objective
 from .pipeline.store import load_result as load_result
 from .pipeline.study_folder import save_study as save_study
+from .runtime.device import use_device as use_device
 from .studies.dataset import sweep as sweep
 from .studies.function import diagnose as diagnose
 from .studies.network import probe_network as probe_network

@@ -176,10 +176,10 @@ def _study(kind: str, options: dict[str, Any]) -> None:
         with redirect_stdout(sys.stderr):  # A user's file may print.
             return resolve_name(f"optscape.studies.entry:{kind}_study")(settings)
 
-    from optscape.device import use_device
     from optscape.pipeline.study_folder import write_folder
     from optscape.report.study_tables import summary_json
     from optscape.report.study_text import describe
+    from optscape.runtime.device import use_device
 
     use_device(device.lower())
     result = compute() if out is None else write_folder(kind, compute, out)

@@ -13,7 +13,8 @@ import pytest
 from sklearn.datasets import dump_svmlight_file, load_svmlight_file
 
 from optscape import InputError, read_dataset
-from optscape.data import rows, text
+from optscape.data import text
+from optscape.data.tables import rows
 
 RNG = np.random.default_rng(0)
 FRAME = pd.DataFrame(

@@ -1,6 +1,6 @@
 from optscape.pipeline.receipts import version
 
-report_figures = [*paper_figures, *theory_figures, *geometry_figures, robustness_figure]
+report_figures = [*paper_figures, *theory_figures, *geometry_figures, *further_figures, robustness_figure]
 report_page = plan.text(
     "figures/report.html",
     "report.page:full_page",

@@ -8,12 +8,12 @@ import pandas as pd
 import pyarrow as pa
 from scipy.sparse import csr_array
 
-from optscape.data.columns import typed_columns
 from optscape.data.dataset import Dataset, as_features
-from optscape.data.delimited import Table, read_table
-from optscape.data.header import LABEL_NAMES
 from optscape.data.labels import as_targets
 from optscape.data.libsvm import looks_like_libsvm, read_libsvm
+from optscape.data.tables.columns import typed_columns
+from optscape.data.tables.delimited import Table, read_table
+from optscape.data.tables.header import LABEL_NAMES
 from optscape.data.text import Text, open_text
 from optscape.errors import InputError, require_choice
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pyarrow as pa
 
 from optscape.arrays import Floats
-from optscape.data.numerals import MISSING, plain_numbers
+from optscape.data.tables.numerals import MISSING, plain_numbers
 from optscape.data.text import clean
 from optscape.errors import InputError, nearest
 

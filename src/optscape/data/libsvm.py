@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.sparse import csr_array, vstack
 
 from optscape.data.limits import require_within
-from optscape.data.numerals import ANY_NUMBER
+from optscape.data.tables.numerals import ANY_NUMBER
 from optscape.data.text import Text
 from optscape.errors import InputError
 

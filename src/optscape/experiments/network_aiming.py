@@ -9,7 +9,7 @@ from optscape.geometry.nearest_minimiser import Interpolants, Projection
 from optscape.geometry.spectrum import Hessian
 from optscape.objectives.flat import Layout, flatten
 from optscape.objectives.networks import Regression
-from optscape.progress import track
+from optscape.runtime.progress import track
 from optscape.settings.geometry import Aiming
 from optscape.settings.students import Training
 

@@ -7,7 +7,7 @@ from optscape.arrays import Result, Tree
 from optscape.experiments.students import student_problem
 from optscape.geometry.slices import loss_slice, random_direction
 from optscape.geometry.spectrum import Hessian
-from optscape.objectives.flat import Layout, flatten
+from optscape.objectives.flat import Layout, flat_function, value_and_gradient_at
 from optscape.objectives.objective import Objective
 from optscape.settings.geometry import Surfaces
 from optscape.settings.students import Training
@@ -39,11 +39,12 @@ def survey(settings: Surfaces, objective: Objective, weights: Tree, filter_axis:
         "trace_high": trace.high,
     }
 
-    gradient = flatten(objective.gradient(weights))
+    function, point, layout = flat_function(objective, weights)
+    gradient = np.asarray(value_and_gradient_at(function, point)[1])
     random = [random_direction(weights, 2 * settings.seed + draw, filter_axis) for draw in range(2)]
     lines = {"top eigenvector": top.vectors[0], "least eigenvector": least.vectors[0], "random": random[0]}
     if gradient.any():
-        lines = {"gradient": Layout.of(weights).unflatten(gradient / np.linalg.norm(gradient)), **lines}
+        lines = {"gradient": layout.unflatten(gradient / np.linalg.norm(gradient)), **lines}
     t = np.linspace(-settings.reach, settings.reach, settings.points)
     fine = np.linspace(-settings.reach, settings.reach, 4 * settings.points - 3)
     s, u = np.meshgrid(t, t, indexing="ij")

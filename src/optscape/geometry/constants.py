@@ -12,7 +12,7 @@ from optscape.errors import InputError
 from optscape.geometry.field import EPS, Field, length, unit
 from optscape.geometry.region import Region
 from optscape.notation import point_text
-from optscape.progress import track
+from optscape.runtime.progress import track
 from optscape.theory.conditions import aiming_ratio, dot, growth_ratio, pl_ratio, quasar_ratio
 from optscape.theory.magnitudes import require_squarable
 

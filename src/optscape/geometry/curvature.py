@@ -15,7 +15,8 @@ from optscape.objectives.flat import flat_function
 from optscape.objectives.linear import LinearModel
 from optscape.objectives.linear_calculus import DENSE_FEATURES, Calculus
 from optscape.objectives.objective import Function, Objective, as_point
-from optscape.progress import track
+from optscape.runtime.progress import track
+from optscape.runtime.threads import one_blas_thread
 from optscape.theory.curvature import delta
 
 GAPS = tuple(np.logspace(-6, 0, 13))
@@ -25,6 +26,7 @@ RESOLUTION = 1e-13
 Evaluate = Callable[[Floats], tuple[float, Floats]]
 
 
+@one_blas_thread()
 def curvature_profile(
     objective: Objective | Function | LinearModel, minimiser: Tree, gaps: ArrayLike = GAPS
 ) -> pd.DataFrame:

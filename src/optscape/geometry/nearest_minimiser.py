@@ -14,6 +14,7 @@ from optscape.geometry.spectrum import hessian_operator
 from optscape.objectives.flat import flat_function, flatten, value_and_gradient_at
 from optscape.objectives.networks import Regression
 from optscape.objectives.objective import as_point
+from optscape.runtime.threads import one_blas_thread
 from optscape.theory.conditions import aiming_ratio
 
 FITTED = 1e-25
@@ -168,6 +169,7 @@ def _slide(history: deque[tuple[Floats, Floats]], tangent: Floats, close: bool) 
     return np.asarray(learnt * min(1, 10 * np.linalg.norm(tangent) / (np.linalg.norm(learnt) + 1e-300)))
 
 
+@one_blas_thread()
 def nearest_minimiser(regression: Regression, weights: Tree) -> Projection:
     """Project weights onto those that fit the data exactly. The network must treat each row by itself."""
     return Interpolants(regression, weights).project(weights)

@@ -11,7 +11,7 @@ from optscape.arrays import Floats
 from optscape.errors import InputError
 from optscape.objectives.linear import LinearModel
 from optscape.objectives.linear_calculus import DENSE_FEATURES, Calculus
-from optscape.progress import track
+from optscape.runtime.progress import track
 from optscape.theory.magnitudes import require_squarable
 
 MOST_NEWTON_STEPS = 100

@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from optscape.arrays import Array, Floats, Tree
-from optscape.compiling import tuned_jit
 from optscape.errors import InputError
 from optscape.objectives.flat import Layout, flat_function, flatten
 from optscape.objectives.objective import Function, Objective, as_point
-from optscape.progress import track
+from optscape.runtime.compiling import tuned_jit
+from optscape.runtime.progress import track
 
 BATCH = 64
 """Points in one compiled call."""

@@ -15,14 +15,15 @@ from scipy.linalg import eigh_tridiagonal
 from scipy.sparse.linalg import ArpackNoConvergence, LinearOperator, eigsh
 
 from optscape.arrays import Array, Floats, Tree
-from optscape.compiling import tuned_jit
 from optscape.errors import InputError, OptscapeWarning, require_choice, require_count, require_positive
 from optscape.geometry.field import length
 from optscape.geometry.lanczos import top_pair, tridiagonal
 from optscape.intervals import mean_interval
 from optscape.objectives.flat import flat_function
 from optscape.objectives.objective import Function, Objective, as_objective
-from optscape.progress import track
+from optscape.runtime.compiling import tuned_jit
+from optscape.runtime.progress import track
+from optscape.runtime.threads import one_blas_thread
 
 
 def _linear_map(function: Function, point: Array) -> Function:
@@ -96,7 +97,7 @@ class Hessian:
         sign = 1 if which == "largest" else -1
         # The low end of a network's spectrum is crowded, and needs a longer memory than the top.
         basis = max(2 * count + 1, 12 if which == "largest" else 64)
-        start = np.random.default_rng(0).standard_normal(self.size)
+        start = np.random.default_rng(0).uniform(-1, 1, self.size)
         if (which, count) == ("largest", 1) and basis < self.size:
             vector = start
             for _ in range(3):  # Where the top is crowded, ARPACK's restarts do better than these.
@@ -112,6 +113,7 @@ class Hessian:
         residuals = length(np.array([self @ row for row in rows]) - values[:, None] * rows)
         return Eigenpairs(values, [self._layout.unflatten(row) for row in rows], residuals)
 
+    @one_blas_thread()
     def _arpack(self, start: Floats, sign: int, count: int, basis: int, tolerance: float) -> tuple[Floats, Floats]:
         first = self @ start
         if not first.any():
@@ -122,7 +124,7 @@ class Hessian:
         try:
             values, vectors = eigsh(operator, count, which="LA", v0=start, ncv=basis, tol=tolerance, maxiter=300, rng=0)
         except ArpackNoConvergence:
-            warnings.warn(f"Lanczos did not reach the tolerance {tolerance:g}; see the residuals", OptscapeWarning, 3)
+            warnings.warn(f"Lanczos did not reach the tolerance {tolerance:g}; see the residuals", OptscapeWarning, 4)
             return self._arpack(start, sign, count, basis, 100 * tolerance)
         return (values - 1) * shift, vectors
 

@@ -10,7 +10,7 @@ from optscape.errors import InputError
 from optscape.methods.loop import Chunk
 from optscape.methods.momentum import Coefficients, Method
 from optscape.methods.optimisers import Optimiser
-from optscape.progress import track
+from optscape.runtime.progress import track
 
 CHUNK_STEPS = 1024
 """Steps per compiled call. Between calls a run can be interrupted, or stopped because it has diverged."""

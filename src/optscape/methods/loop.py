@@ -8,12 +8,12 @@ import jax
 import jax.numpy as jnp
 
 from optscape.arrays import Array, Tree
-from optscape.compiling import tuned_jit
 from optscape.methods.ensemble import Summary, block_width, pool, summarise
 from optscape.methods.momentum import Coefficients, State
 from optscape.methods.noise import Draw, Perturb
 from optscape.methods.optimisers import Rule
 from optscape.objectives.objective import Function
+from optscape.runtime.compiling import tuned_jit
 
 Observer = Callable[[State, State, Coefficients], dict[str, Array]]
 """More numbers to record, from one run's state at a record, its state at the next, and the step's coefficients."""

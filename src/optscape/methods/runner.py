@@ -116,7 +116,7 @@ def _run(
     _refuse_excess(starts[0], len(methods) * len(starts), width or 1, steps // every + 1, len(keep), keep_runs)
     rules, first_states = zip(*(prepare(method, starts) for method in methods), strict=True)
     loop = Loop(
-        function=jax.device_put(as_objective(objective).traced(starts[0])),
+        function=as_objective(objective).traced(starts[0]),
         observe=None if observe is None else as_pytree(observe),
         draw=None if noise is None else noise.draw,
         perturb=None if noise is None else noise.perturb,

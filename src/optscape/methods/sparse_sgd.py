@@ -13,7 +13,7 @@ from optscape.methods.sampling import epoch_samples
 from optscape.methods.schedules import StepSize, step_size_at
 from optscape.methods.sgd_kernel import epoch_kernel
 from optscape.objectives.linear import LinearModel
-from optscape.progress import track
+from optscape.runtime.progress import track
 
 CACHED_WEIGHTS = 2**12
 """Seeds run together while they have at most so many weights, which then stay in the processor's cache."""

@@ -44,7 +44,7 @@ def flat_function(objective: Objective | Function, point: Tree) -> tuple[Functio
     """The objective as a function of one vector (and as a pytree, for compiled code), the point, and its layout."""
     point = as_point(point)
     layout = Layout.of(point)
-    return Partial(layout, jax.device_put(as_objective(objective).traced(point))), flatten(point), layout
+    return Partial(layout, as_objective(objective).traced(point)), flatten(point), layout
 
 
 def frozen(function: Function, point: Floats) -> Function:

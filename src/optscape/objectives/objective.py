@@ -12,7 +12,7 @@ import jax
 import numpy as np
 from jax.tree_util import Partial
 
-import optscape.objectives.precision  # noqa: F401
+import optscape.runtime.precision  # noqa: F401
 from optscape.arrays import Array, Tree
 from optscape.errors import InputError, PrecisionWarning
 from optscape.objectives.tracing import Pinned, fingerprint, trace_scalar
@@ -35,7 +35,7 @@ class Objective:
     minimum: float | None = None
     projection: Function | None = None
     sealed: bool = field(default=False, repr=False)
-    """Whether the function reads nothing but its arguments, so that one check serves all points of a shape."""
+    """Whether the function reads only its arguments, all on the device. Then one check serves all points."""
 
     def __call__(self, point: Tree) -> float:
         point = as_point(point)
@@ -49,7 +49,8 @@ class Objective:
         """The function, checked at `point`, as a pytree that compiled code can take as an argument."""
         function = as_pytree(self.function)
         pinned = _pin_sealed(*_outline((function, point))) if self.sealed else _pin(function, point)
-        return Partial(_Scalar(pinned), *function.args, **function.keywords)
+        checked = Partial(_Scalar(pinned), *function.args, **function.keywords)
+        return checked if self.sealed else jax.device_put(checked)
 
 
 def _pin(function: Partial, point: Tree) -> Pinned:
@@ -65,13 +66,13 @@ def _pin(function: Partial, point: Tree) -> Pinned:
 
 
 @lru_cache(256)
-def _pin_sealed(structure: Any, leaves: tuple[jax.ShapeDtypeStruct, ...]) -> Pinned:
-    return _pin(*structure.unflatten(leaves))
+def _pin_sealed(structure: Any, leaves: tuple[tuple[Any, Any], ...]) -> Pinned:
+    return _pin(*structure.unflatten(jax.ShapeDtypeStruct(*leaf) for leaf in leaves))
 
 
-def _outline(tree: Tree) -> tuple[Any, tuple[jax.ShapeDtypeStruct, ...]]:
+def _outline(tree: Tree) -> tuple[Any, tuple[tuple[Any, Any], ...]]:
     leaves, structure = jax.tree.flatten(tree)
-    return structure, tuple(jax.ShapeDtypeStruct(np.shape(leaf), np.result_type(leaf)) for leaf in leaves)
+    return structure, tuple((leaf.shape, leaf.dtype) for leaf in leaves)
 
 
 @dataclass(frozen=True)

@@ -60,7 +60,7 @@ def _hold_to(device: str, threads: str) -> None:
         os.environ["JAX_PLATFORMS"] = "cpu"
     else:
         os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")  # Jobs may share a GPU.
-        resolve_name("optscape.device:use_device")(device)
+        resolve_name("optscape.runtime.device:use_device")(device)
 
 
 def _typed(function: Callable[..., Any], values: dict[str, Any]) -> dict[str, Any]:

@@ -18,7 +18,7 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from optscape.cache_folder import cache_root
+from optscape.runtime.cache_folder import cache_root
 
 PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__))) + "/"
 FOREIGN = tuple(

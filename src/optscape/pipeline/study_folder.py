@@ -15,7 +15,7 @@ from optscape.pipeline.job import execute
 from optscape.pipeline.plan import Job, Plan, outputs_of
 from optscape.pipeline.store import save_result
 from optscape.pipeline.studies import plan_outputs
-from optscape.progress import track
+from optscape.runtime.progress import track
 from optscape.settings.style import Style
 
 MANIFEST = ".optscape-files.json"

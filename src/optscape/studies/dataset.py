@@ -29,7 +29,8 @@ from optscape.methods.schedules import Schedule, curvature_grid
 from optscape.methods.sparse_sgd import sparse_sgd
 from optscape.objectives.linear import LinearModel, Regulariser
 from optscape.objectives.linear_calculus import DENSE_FEATURES, finite_sum
-from optscape.progress import track
+from optscape.runtime.progress import track
+from optscape.runtime.threads import one_blas_thread
 from optscape.settings.config import validate
 from optscape.settings.studies import Sweeping
 from optscape.studies.prescribed_steps import prescribe_steps
@@ -66,6 +67,7 @@ class Sweep:
         }
 
 
+@one_blas_thread()
 def sweep(
     data: Dataset | tuple[Any, ArrayLike] | str | os.PathLike[str],
     regulariser: str | Regulariser = "l2",

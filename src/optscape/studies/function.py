@@ -21,6 +21,7 @@ from optscape.methods.optimisers import Optimiser
 from optscape.notation import point_text
 from optscape.objectives.flat import Layout, flat_function, flatten, frozen
 from optscape.objectives.objective import Function, Objective, as_objective
+from optscape.runtime.threads import one_blas_thread
 from optscape.settings.config import validate
 from optscape.settings.studies import Trial
 from optscape.studies.trials import Prescriber, Trials
@@ -88,6 +89,7 @@ class Diagnosis:
         return {"summary": summary, "samples": self.samples, "curves": self.trials.curves, "checks": self.trials.checks}
 
 
+@one_blas_thread()
 def diagnose(
     objective: Objective | Function,
     start: Tree,

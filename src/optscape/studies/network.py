@@ -22,6 +22,7 @@ from optscape.methods.optimisers import Optimiser
 from optscape.objectives.flat import flatten
 from optscape.objectives.networks import Regression
 from optscape.objectives.objective import Function, as_point
+from optscape.runtime.threads import one_blas_thread
 from optscape.settings.config import validate
 from optscape.settings.studies import Probing
 
@@ -48,6 +49,7 @@ class NetworkProbe:
         return {"summary": summary, "curve": self.curve, "line": self.line, **nested}
 
 
+@one_blas_thread()
 def probe_network(
     apply: Function,
     parameters: Tree,

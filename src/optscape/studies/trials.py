@@ -18,7 +18,7 @@ from optscape.methods.path import Path
 from optscape.methods.runner import run
 from optscape.objectives.flat import Layout
 from optscape.objectives.objective import Objective
-from optscape.progress import track
+from optscape.runtime.progress import track
 from optscape.settings.studies import Trial
 from optscape.theory.check import Check, not_applicable, unmet
 from optscape.theory.guarantees import (

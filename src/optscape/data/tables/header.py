@@ -4,8 +4,8 @@ import re
 
 import pyarrow.compute as pc
 
-from optscape.data.numerals import MISSING, is_number
-from optscape.data.rows import Rows
+from optscape.data.tables.numerals import MISSING, is_number
+from optscape.data.tables.rows import Rows
 from optscape.data.text import clean
 from optscape.errors import InputError
 

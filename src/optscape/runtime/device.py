@@ -1,4 +1,4 @@
-"""The processor on which JAX computes. ``python -m optscape.device gpu`` checks that there is a GPU."""
+"""The processor on which JAX computes. ``python -m optscape.runtime.device gpu`` checks that there is a GPU."""
 
 import sys
 

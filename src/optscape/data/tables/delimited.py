@@ -7,10 +7,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from optscape.data import margins
-from optscape.data.header import has_header
-from optscape.data.numerals import ANY_NUMBER, is_number
-from optscape.data.rows import Row, Rows, read_rows
+from optscape.data.tables import margins
+from optscape.data.tables.header import has_header
+from optscape.data.tables.numerals import ANY_NUMBER, is_number
+from optscape.data.tables.rows import Row, Rows, read_rows
 from optscape.data.text import Text, clean
 from optscape.errors import InputError, nearest
 

@@ -11,9 +11,9 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from optscape.arrays import Floats
-from optscape.data.delimited import Table
 from optscape.data.limits import require_within
-from optscape.data.numerals import ANY_NUMBER, MISSING, NUMBER, plain_numbers
+from optscape.data.tables.delimited import Table
+from optscape.data.tables.numerals import ANY_NUMBER, MISSING, NUMBER, plain_numbers
 from optscape.errors import InputError
 
 Mask = NDArray[np.bool_]

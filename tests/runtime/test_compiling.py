@@ -3,7 +3,7 @@ import subprocess
 import sys
 import time
 
-from optscape import cache_folder, compiling
+from optscape.runtime import cache_folder, compiling
 
 SCRIPT = """
 import jax, optscape

@@ -6,8 +6,8 @@ from collections import Counter
 import numpy as np
 import pyarrow.compute as pc
 
-from optscape.data.numerals import ANY_NUMBER, is_number
-from optscape.data.rows import NO_TABLE, Row, Rows
+from optscape.data.tables.numerals import ANY_NUMBER, is_number
+from optscape.data.tables.rows import NO_TABLE, Row, Rows
 from optscape.errors import InputError
 
 FOOTER_ROWS = 100

@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from optscape import progress
+from optscape.runtime import progress
 
 
 @pytest.mark.parametrize("terminal", [True, False])

@@ -2,7 +2,7 @@
 
 import jax
 
-from optscape.compiling import keep_compiled_code
+from optscape.runtime.compiling import keep_compiled_code
 
 jax.config.update("jax_enable_x64", True)
 keep_compiled_code()

@@ -8,7 +8,7 @@ from typing import Any, ParamSpec, TypeVar
 
 import jax
 
-from optscape.cache_folder import compiled_code_folder
+from optscape.runtime.cache_folder import compiled_code_folder
 
 Arguments = ParamSpec("Arguments")
 Value = TypeVar("Value")
@@ -19,6 +19,8 @@ CPU_OPTIONS: dict[str, Any] = {
     "xla_cpu_copy_insertion_use_region_analysis": True,
     # YNNPACK multiplies matrices well, but sums over an ensemble ten times slower than XLA's own code.
     "xla_cpu_experimental_ynn_fusion_type": "LIBRARY_FUSION_TYPE_INDIVIDUAL_DOT",
+    # One vectorised loop for each sum, and not a tree of them.
+    "xla_disable_hlo_passes": "tree_reduction_rewriter",
 }
 
 

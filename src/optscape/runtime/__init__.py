@@ -1,0 +1,1 @@
+"""How code runs: precision, device, threads, compilation and progress."""
