@@ -1,4 +1,5 @@
 import os
+import sys
 
 # The tests run side by side, so each keeps to one thread.
 os.environ.update(dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "PJRT_NPROC", "NPROC"], "1"))
@@ -8,6 +9,7 @@ import pytest
 import yaml
 
 import optscape.runtime.precision  # noqa: F401
+from optscape.cli import main
 from optscape.data.mushrooms import mushrooms
 from optscape.pipeline.layout import workflow_folder
 from optscape.settings.config import Config, validate
@@ -21,3 +23,16 @@ def defaults():
 @pytest.fixture(scope="session")
 def records():
     return mushrooms()
+
+
+@pytest.fixture
+def command(monkeypatch, capsys):
+    """Run optscape in this process; return its status and both streams."""
+
+    def call(*arguments):
+        monkeypatch.setattr(sys, "argv", ["optscape", *arguments])
+        with pytest.raises(SystemExit) as ending:
+            main()
+        return ending.value.code, *capsys.readouterr()
+
+    return call

@@ -9,7 +9,6 @@ import numpy as np
 import pytest
 import yaml
 
-from optscape.cli import main
 from optscape.pipeline.layout import workflow_folder
 from optscape.settings.config import Config, validate
 from optscape.studies import entry
@@ -18,18 +17,11 @@ EXAMPLES = workflow_folder() / "examples"
 
 
 @pytest.fixture
-def optscape(tmp_path, monkeypatch, capsys):
-    """Run the command in this process, in a folder with the examples; return its status and both streams."""
+def optscape(tmp_path, monkeypatch, command):
+    """The command, in a folder with the examples."""
     shutil.copytree(EXAMPLES, tmp_path, dirs_exist_ok=True)
     monkeypatch.chdir(tmp_path)
-
-    def call(*arguments):
-        monkeypatch.setattr(sys, "argv", ["optscape", *arguments])
-        with pytest.raises(SystemExit) as ending:
-            main()
-        return ending.value.code, *capsys.readouterr()
-
-    return call
+    return command
 
 
 def test_help_loads_no_numerical_library():
@@ -99,6 +91,15 @@ def test_a_mistake_gets_one_message_and_status_two(optscape, tmp_path, source, a
     status, out, err = optscape("diagnose", "bad.py:f", "--start", "1,2", *arguments)
     assert (status, out, err.count("\n")) == (2, "", 1)
     assert message in err
+
+
+def test_an_absent_gpu_and_a_config_that_would_run_are_named(optscape, tmp_path):
+    command = [sys.executable, "-m", "optscape", "diagnose", "valley.py:valley", "--start", "2,1", "--device", "gpu"]
+    done = subprocess.run(command, env=os.environ | {"JAX_PLATFORMS": "cpu"}, capture_output=True, text=True)
+    assert (done.returncode, done.stderr.count("\n"), "JAX finds none" in done.stderr) == (2, 1, True)
+    (tmp_path / "theirs.yaml").write_text("__use_yte__: true\nstyle: ?__import__('os').mkdir('ran')\n")
+    done = subprocess.run([*command[:3], "build", "-n", "--configfile", "theirs.yaml"], capture_output=True, text=True)
+    assert (done.returncode, "as code" in done.stderr, (tmp_path / "ran").exists()) == (2, True, False)
 
 
 def test_an_output_folder_loses_nothing_that_we_did_not_write(optscape, tmp_path):

@@ -1,11 +1,21 @@
+import inspect
 import re
+import shlex
+import shutil
+import subprocess
+import sys
 from pkgutil import resolve_name
 
 import pytest
+import typer
+from pipeline.project import Project
 
 import optscape
 from optscape.claims.ledger import catalogue
+from optscape.cli import app
 from optscape.pipeline.layout import workflow_folder
+from optscape.report.stated import flattened
+from optscape.settings.studies import KINDS
 
 ROOT = workflow_folder()
 PAGES = [ROOT / "README.md", ROOT / "figures/README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -19,10 +29,18 @@ def python_blocks(name):
     return re.findall(r"```python\n(.*?)```", page(name), re.DOTALL)
 
 
+def shell_lines(name):
+    blocks = re.findall(r"```sh\n(.*?)```", page(name), re.DOTALL)
+    return [shlex.split(line, comments=True) for block in blocks for line in block.splitlines()]
+
+
 @pytest.mark.parametrize("path", PAGES, ids=lambda path: str(path.relative_to(ROOT)))
 def test_links_lead_to_files(path):
     links = re.findall(r"\]\(([^)#:]+)(?:#[^)]*)?\)", path.read_text())
     assert [link for link in links if not (path.parent / link).exists()] == []
+    for file, anchor in re.findall(r"\]\(([^)#:]*)#([^)]*)\)", path.read_text()):
+        headings = re.findall(r"^#+ (.*)", (path.parent / file if file else path).read_text(), re.MULTILINE)
+        assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
 
 
 def test_the_map_names_real_functions_and_tests():
@@ -37,10 +55,66 @@ def test_the_errata_are_the_catalogues_corrections():
     assert listed == {name for name, claim in catalogue().items() if "correction" in claim}
 
 
-def test_the_library_page_lists_every_public_name_and_runs(capsys):
-    assert [name for name in optscape.__all__ if f"`{name}`" not in page("library.md")] == []
+def test_the_library_page_has_every_public_name_with_its_arguments_and_runs(capsys):
+    listed = dict(re.findall(r"`(\w+)(?:\(([\w, ]*)\))?`", page("library.md")))
+    assert set(optscape.__all__) <= set(listed)
+    for name, arguments in re.findall(r"`(\w+)\(([\w, ]+)\)`", page("library.md")):
+        names = arguments.split(", ")
+        assert list(inspect.signature(getattr(optscape, name)).parameters)[: len(names)] == names
     exec("\n".join(python_blocks("library.md")), {})
     assert "holds" in capsys.readouterr().out
+
+
+def test_the_reference_has_every_setting_and_option(defaults):
+    keys = {part for key, _ in flattened(defaults.model_dump()) for part in key.split(".")}
+    assert [key for key in keys if f"`{key}`" not in page("config.md")] == []
+    keys = {key for kind in KINDS.values() for key in kind.model_fields} - {"kind"}
+    assert [key for key in keys if f"`{key}`" not in page("studies.md") + page("data.md")] == []
+    commands = typer.main.get_command(app).commands.values()
+    options = {name for command in commands for option in command.params for name in option.opts if "--" in name}
+    assert options == set(re.findall(r"--[a-z-]{2,}(?=[` ])", page("commands.md"))) - {
+        "--cores",
+        "--no-header",
+        "--help",
+    }
+
+
+@pytest.mark.parametrize("name", ["../README.md", "commands.md", "config.md", "pipeline.md", "scale.md"])
+def test_the_commands_run(name, tmp_path, monkeypatch, command):
+    project, lines = Project.clone(tmp_path), shell_lines(name)
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    assert lines
+    for program, *arguments in lines:
+        if program == "optscape":
+            assert command(*arguments)[0] == 0
+        elif program == "snakemake" and "--profile" not in arguments:
+            subprocess.run([sys.executable, "-m", program, *arguments, "--dry-run"], cwd=project.root, check=True)
+        elif program == "make":
+            assert f"\n{arguments[0]}:" in (ROOT / "Makefile").read_text()
+
+
+def test_the_tutorial_runs_and_prints_what_it_says(tmp_path, monkeypatch, command):
+    function, script = python_blocks("tutorial.md")
+    (tmp_path / "ripple.py").write_text(function)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    first, _, init, build = (arguments for _, *arguments in shell_lines("tutorial.md"))
+    printed = re.sub(" +", " ", command(*first)[1])
+    for line in re.findall(r"^\| `(.*?)` \|", page("tutorial.md"), re.MULTILINE):
+        assert all(part in printed for part in re.sub(" +", " ", line).split(" … "))
+    assert command(*init)[0] == 0
+    subprocess.run([sys.executable, "-m", "optscape", *build, "--dry-run"], check=True)
+    exec(script, {})
+    assert (tmp_path / "from-python/convergence.pdf").read_bytes() == (tmp_path / "ripple/convergence.pdf").read_bytes()
+
+
+def test_the_added_experiment_is_drawn_and_joins_the_report(tmp_path):
+    project = Project.clone(tmp_path)
+    for file, text in re.findall(r"`([\w/.]+)`:\n\n```\w+\n(.*?)```", page("extending.md"), re.DOTALL):
+        project.append(file, text)
+    assert project.build("figures/wrong_mu.png") == {"experiments/wrong_mu", "figures/wrong_mu"}
+    assert "figures/wrong_mu.png" in (tmp_path / "results/keys/figures/report.html.json").read_text()
 
 
 @pytest.mark.parametrize(

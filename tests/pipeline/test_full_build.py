@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 from pipeline.project import Project
 
+from optscape.pipeline.layout import workflow_folder
 from optscape.report.latex import Table, to_latex
 
 pytestmark = pytest.mark.xdist_group("everything")
@@ -23,18 +24,9 @@ BOWL = {
     *(f"figures/studies/bowl/{name}" for name in ("geometry", "convergence", "summary.json", "report.html")),
     *(f"figures/studies/bowl/tables/{name}" for name in ("constants", "prescription", "checks")),
 }
-COLUMNS = {
-    "data/oscillating_landscape": "epsilon x value derivative",
-    "data/oscillating_landscape_as_printed": "epsilon x value derivative",
-    "data/manifold_trajectories": "step_size step x y value",
-    "data/student_landscape": "seed t loss second_derivative aiming",
-    "data/oscillating_race": "epsilon method step value",
-    "data/logistic_step_sizes": "regulariser schedule epoch mean low high",
-    "tables/oscillating_constants": "R epsilon smoothness pl pl_sharp aiming convexity",
-    "tables/students": "seed final_loss",
-    "tables/student_geometry": "seed distance cosine aiming smallest_normal_eigenvalue largest_eigenvalue",
-    "claims": "id paper place claim verdict measured expected evidence rule",
-}
+COLUMNS = dict(
+    re.findall(r"^\| `([\w/]+).csv` \| `(.*)` \|$", (workflow_folder() / "docs/outputs.md").read_text(), re.M)
+)
 
 
 @pytest.fixture(scope="module")
@@ -53,8 +45,9 @@ def project(built, tmp_path):
 @pytest.mark.parametrize(("name", "columns"), COLUMNS.items(), ids=COLUMNS)
 def test_outputs_have_their_public_columns(built, name, columns):
     table = pd.read_csv(built.root / f"figures/{name}.csv")
-    assert set(columns.split()) <= set(table.columns)
+    assert set(columns.split(", ")) <= set(table.columns)
     assert len(table)
+    assert len(COLUMNS) == 11
 
 
 def test_every_figure_comes_in_three_formats_with_truetype_fonts(built):
