@@ -21,7 +21,7 @@ manifold:                           # Nesterov paper, Figure 2
 
 students:                           # Nesterov paper, Figure 3
   seeds: 5                          # stated: how many students
-  batch: auto                       # chosen: students in one job; auto is 1 on a CPU and 250 on a GPU
+  batch: auto                       # chosen: students in one job; auto is 1 on a CPU and up to 250 on a GPU
   epochs: 10000                     # stated
   layers: 10                        # stated: we count linear layers
   width: 35                         # stated

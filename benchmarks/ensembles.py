@@ -30,11 +30,16 @@ def three_methods(size=8, runs=10_000, steps=300, work="Three methods, noisy 8-D
     def disagreement(*answers):
         return max(np.abs((answer[:, 0, -1] - exact) / answer[:, 1, -1]).max() for answer in answers)
 
-    sides = [
-        Side("vectorised NumPy", lambda: _in_numpy(curvature[:, None], runs, steps), runs * steps),
-        Side("plain JAX", lambda: np.asarray(_in_jax(curvature[:, None], runs, steps)), runs * steps),
-    ]
-    peers, measure = [Peer(sides, *targets)], "standard errors from exact"
+    def sides(kind, note=""):
+        problem = (curvature[:, None], runs, steps, kind)
+        return [
+            Side(f"vectorised NumPy{note}", lambda: _in_numpy(*problem), runs * steps),
+            Side(f"plain JAX{note}", lambda: np.asarray(_in_jax(*problem)), runs * steps),
+        ]
+
+    # Our draws are in single precision, so the peers get a second try with such draws.
+    peers = [Peer(sides(np.float64), *targets), Peer(sides(np.float32, ", float32 draws"))]
+    measure = "standard errors from exact"
     return Case(work, "ns a run and step", Side("optscape", ours, runs * steps), peers, disagreement, 4, measure)
 
 
@@ -53,23 +58,29 @@ def _step(xp, curvature, states, factor, tilt):
     return moved, xp.array(records)
 
 
-def _in_numpy(curvature, runs, steps):
+def _noise(factor, tilt):
+    return 1 + MULTIPLICATIVE * factor.astype(float, copy=False), ADDITIVE / len(tilt) ** 0.5 * tilt.astype(
+        float, copy=False
+    )
+
+
+def _in_numpy(curvature, runs, steps, kind):
     rng, shape, records = np.random.default_rng(0), (len(curvature), runs), []
     states = [(np.ones(shape), np.zeros(shape))] * len(METHODS)
     for _ in range(steps):
-        draws = rng.normal(1, MULTIPLICATIVE, runs), rng.normal(0, ADDITIVE / shape[0] ** 0.5, shape)
+        draws = _noise(rng.standard_normal(runs, kind), rng.standard_normal(shape, kind))
         states, record = _step(np, curvature, states, *draws)
         records.append(record)
     return np.moveaxis(records, 0, -1)
 
 
-@partial(jax.jit, static_argnums=(1, 2))
-def _in_jax(curvature, runs, steps):
+@partial(jax.jit, static_argnums=(1, 2, 3))
+def _in_jax(curvature, runs, steps, kind):
     shape = (len(curvature), runs)
 
     def step(states, keys):
-        factor = 1 + MULTIPLICATIVE * jax.random.normal(keys[0], (runs,))
-        return _step(jnp, curvature, states, factor, ADDITIVE / shape[0] ** 0.5 * jax.random.normal(keys[1], shape))
+        draws = _noise(jax.random.normal(keys[0], (runs,), kind), jax.random.normal(keys[1], shape, kind))
+        return _step(jnp, curvature, states, *draws)
 
     states = [(jnp.ones(shape), jnp.zeros(shape))] * len(METHODS)
     return jnp.moveaxis(jax.lax.scan(step, states, jax.random.split(jax.random.key(0), (steps, 2)))[1], 0, -1)

@@ -28,9 +28,12 @@ def training(sizes=STUDENT.sizes, samples=100, epochs=3000, work="Student traini
         objective = optscape.Regression(network, *data).objective
         return optscape.run(objective, method, start, epochs, at_lookahead=True).values[:-1]
 
+    def in_jax(name, rows_last):
+        return [Side(name, lambda: np.asarray(_train_in_jax(start, data, epochs, rows_last)), epochs)]
+
     in_torch = [Side("PyTorch eager", lambda: _train_in_torch(sizes, start, data, epochs), epochs)]
-    in_jax = [Side("plain JAX with optax", lambda: np.asarray(_train_in_jax(start, data, epochs)), epochs)]
-    peers = [Peer(in_torch, 6, 8), Peer(in_jax, 1.2, 1.6)] if targets else [Peer(in_torch), Peer(in_jax)]
+    plain, tuned = in_jax("plain JAX with optax", False), in_jax("JAX with optax, rows on the last axis", True)
+    peers = [Peer(in_torch, 6, 8), Peer(plain, 1.2, 1.6), Peer(tuned)] if targets else [Peer(in_torch), Peer(plain)]
     return Case(work, "µs an epoch", Side("optscape", ours, epochs), peers, relative, 1e-6)
 
 
@@ -81,15 +84,18 @@ def _train_in_torch(sizes, start, data, epochs):
     return np.array(curve)
 
 
-@partial(jax.jit, static_argnums=2)
-def _train_in_jax(start, data, epochs):
+@partial(jax.jit, static_argnums=(2, 3))
+def _train_in_jax(start, data, epochs, rows_last):
     optimiser = optax.sgd(STEP_SIZE, MOMENTUM, nesterov=True)
 
+    def affine(hidden, weights, biases):
+        return weights @ hidden + biases[:, None] if rows_last else hidden @ weights.T + biases
+
     def loss(layers):
-        hidden, targets = data
-        for weights, biases in layers[:-1]:
-            hidden = jnp.tanh(hidden @ weights.T + biases)
-        return jnp.mean((hidden @ layers[-1][0].T + layers[-1][1] - targets) ** 2) / 2
+        hidden, targets = (part.T if rows_last else part for part in data)
+        for layer in layers[:-1]:
+            hidden = jnp.tanh(affine(hidden, *layer))
+        return jnp.mean((affine(hidden, *layers[-1]) - targets) ** 2) / 2
 
     def epoch(carry, _):
         value, gradient = jax.value_and_grad(loss)(carry[0])

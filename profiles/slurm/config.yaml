@@ -6,6 +6,8 @@ latency-wait: 60
 local-cores: 2
 # The most that one group of jobs asks of a node.
 cores: 8
+resources: [gpu=1]
+set-resource-scopes: [gpu=local]
 # A student's four steps are one Slurm job. So are a few readings, and a few groups of theorems.
 groups:
   train_student: student

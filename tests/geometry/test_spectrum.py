@@ -104,3 +104,10 @@ def test_a_hessian_is_of_the_function_as_it_was():
     factor = 2.0
     values = [hessian.eigenvalues().values[0] for hessian in (before, Hessian(bowl, np.ones(30)))]
     assert values == pytest.approx([29, 58])
+
+
+@pytest.mark.parametrize(("lowest", "tolerance"), [(-1e8, 1e-8), (-1e3, 1e-3)])
+def test_a_large_negative_eigenvalue_does_not_hide_the_top_one(lowest, tolerance):
+    diagonal = np.r_[lowest, np.random.default_rng(0).uniform(size=500), 1.3]
+    pairs = Hessian(lambda x: x @ (diagonal * x) / 2, np.ones(502)).eigenvalues(tolerance=tolerance)
+    assert pairs.values[0] == pytest.approx(1.3, rel=0.01)

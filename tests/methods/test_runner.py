@@ -1,3 +1,6 @@
+from dataclasses import replace
+
+import jax
 import jax.numpy as jnp
 import numpy as np
 import pytest
@@ -132,3 +135,14 @@ def test_a_run_that_diverges_says_at_which_step(steps, expected):
 def test_bad_arguments_are_named(call, message):
     with pytest.raises(InputError, match=message):
         call()
+
+
+def test_a_changed_key_or_penalty_is_never_served_old_code():
+    network = MLP([1, 1])
+    plain = Regression(network, np.ones((1, 1)), np.zeros(1)).objective
+    key, strength = jax.random.key(0), 0.0
+    changed = replace(plain, function=lambda w: strength + jax.random.normal(key) + 0 * w[0][1][0])
+    for seed, strength in ((0, 0.0), (1, 0.0), (1, 10.0)):
+        key = jax.random.key(seed)
+        value = run(changed, GradientDescent(0.1), network.init(), 1).values[0]
+        assert value == pytest.approx(strength + float(jax.random.normal(key)))

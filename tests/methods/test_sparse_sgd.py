@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
-from scipy.sparse import random_array
+from scipy.sparse import csr_array, random_array
 
 from optscape import GradientDescent, InputError, LinearModel, PowerSchedule, run, sparse_sgd
 from optscape.methods.row_noise import RowNoise
+from optscape.methods.sgd_kernel import epoch_kernel
 from optscape.objectives.linear_calculus import finite_sum
 
 ONE_PASS = {"none": 0.385233673917, "norm": 0.386910309034, "g": 0.385251351044, "l2": 0.386389418960}
@@ -106,3 +107,13 @@ def test_the_kernels_loss_is_exact_for_tiny_and_huge_margins(margin):
 def test_bad_arguments_are_named(schedule, start, message):
     with pytest.raises(InputError, match=message):
         sparse_sgd(small_model("l2"), [schedule], start, 1, 1, "file")
+
+
+def test_an_index_past_the_last_feature_never_reaches_the_kernel():
+    with pytest.raises(InputError, match="indices"):
+        LinearModel(csr_array(([1.0, 1.0], [1, 2], [0, 1, 2]), shape=(2, 2)), [1, -1])
+
+
+def test_no_two_kernels_share_a_file_in_numbas_cache():
+    kernels = [epoch_kernel(name, loss) for name in ONE_PASS for loss in ("logistic", "squared")]
+    assert len({kernel._cache._cache_file._index_path for kernel in kernels}) == 8

@@ -30,12 +30,14 @@ def test_compiled_code_serves_the_next_process_and_a_damaged_entry_is_ignored(tm
 def test_old_entries_and_the_oldest_past_the_size_are_dropped(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     folder = cache_folder.compiled_code_folder()
+    (folder / "of XLA").mkdir()
+    os.utime(folder / "of XLA", (0, 0))
     for days in (0, 1, 2, 40):
         (folder / str(days)).write_text("1234")
         os.utime(folder / str(days), (time.time() - days * 24 * 3600,) * 2)
-    assert sorted(os.listdir(cache_folder.compiled_code_folder())) == ["0", "1", "2"]
+    assert sorted(os.listdir(cache_folder.compiled_code_folder())) == ["0", "1", "2", "of XLA"]
     monkeypatch.setattr(cache_folder, "MOST_BYTES", 10)
-    assert sorted(os.listdir(cache_folder.compiled_code_folder())) == ["0", "1"]
+    assert sorted(os.listdir(cache_folder.compiled_code_folder())) == ["0", "1", "of XLA"]
 
 
 def test_this_xla_knows_our_options_and_one_that_does_not_still_compiles(monkeypatch):

@@ -42,9 +42,9 @@ def gpus(name):
     return lambda wildcards: 1 if plan[name.format(**wildcards)].device == "gpu" else None
 
 
-def for_students(base, each):
+def for_students(need):
     """A resource that grows with the students in a job."""
-    return lambda wildcards: base + each * len(batches.get(wildcards.seeds, ()))
+    return lambda wildcards: need(settings, len(batches.get(wildcards.seeds, ())))
 
 
 wildcard_constraints:

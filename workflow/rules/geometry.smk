@@ -33,8 +33,8 @@ rule project_student:
         "logs/aiming/{seeds}.log",
     threads: 1
     resources:
-        mem_mb=for_students(1000, 10),
-        runtime=for_students(30, 1),
+        mem_mb=for_students(megabytes),
+        runtime=for_students(minutes),
         gpu=gpus("aiming/{seeds}"),
     shell:
         JOB
@@ -50,8 +50,8 @@ rule retrain_student:
         "logs/retrained/{seeds}.log",
     threads: 1
     resources:
-        mem_mb=for_students(1000, 10),
-        runtime=for_students(30, 1),
+        mem_mb=for_students(megabytes),
+        runtime=for_students(minutes),
         gpu=gpus("retrained/{seeds}"),
     shell:
         JOB

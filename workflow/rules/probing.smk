@@ -19,8 +19,8 @@ rule probe_student:
         "logs/probes/{seeds}.log",
     threads: 1
     resources:
-        mem_mb=for_students(1000, 10),
-        runtime=for_students(30, 1),
+        mem_mb=for_students(megabytes),
+        runtime=for_students(minutes),
         gpu=gpus("probes/{seeds}"),
     shell:
         JOB

@@ -1,4 +1,4 @@
-from optscape.pipeline.batches import student_batches
+from optscape.pipeline.batches import megabytes, minutes, student_batches
 from optscape.settings.logistic import Grid
 from optscape.settings.students import Training
 
@@ -42,8 +42,8 @@ rule train_student:
         "logs/students/{seeds}.log",
     threads: 1
     resources:
-        mem_mb=for_students(1000, 10),
-        runtime=for_students(30, 1),
+        mem_mb=for_students(megabytes),
+        runtime=for_students(minutes),
         gpu=gpus("students/{seeds}"),
     shell:
         JOB

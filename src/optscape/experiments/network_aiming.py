@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 
 from optscape.arrays import Floats, Result, Tree
-from optscape.experiments.students import student_problem
+from optscape.experiments.students import restore
 from optscape.geometry.nearest_minimiser import Interpolants, Projection
 from optscape.geometry.spectrum import Hessian
-from optscape.objectives.flat import Layout, flatten
+from optscape.objectives.flat import flatten
 from optscape.objectives.networks import Regression
 from optscape.runtime.progress import track
 from optscape.settings.geometry import Aiming
@@ -23,13 +23,8 @@ def measure_students(settings: Aiming, training: Training, teacher: Result, stud
 
 
 def _measure_student(settings: Aiming, training: Training, teacher: Result, student: Result) -> Result:
-    seed = int(student["summary"].seed.item())
-    regression, start = student_problem(training, teacher, seed)
-    weights = map(Layout.of(start).unflatten, student["checkpoints"])
-    checkpoints = dict(zip(student["checkpoint_epochs"].tolist(), weights, strict=True))
-    if student["summary"].diverged_at.notna().item():
-        checkpoints = {0: start}
-    tables = measure(settings, regression, checkpoints, training.step_size)
+    tables = measure(settings, *restore(training, teacher, student), training.step_size)
+    seed = student["summary"].seed.item()
     return {name: table.assign(seed=seed)[["seed", *table.columns]] for name, table in tables.items()}
 
 

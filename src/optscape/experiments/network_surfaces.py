@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 
 from optscape.arrays import Result, Tree
-from optscape.experiments.students import student_problem
+from optscape.experiments.students import restore
 from optscape.geometry.slices import loss_slice, random_direction
 from optscape.geometry.spectrum import Hessian
-from optscape.objectives.flat import Layout, flat_function, value_and_gradient_at
+from optscape.objectives.flat import flat_function, value_and_gradient_at
 from optscape.objectives.objective import Objective
 from optscape.settings.geometry import Surfaces
 from optscape.settings.students import Training
@@ -15,11 +15,9 @@ from optscape.settings.students import Training
 
 def survey_student(settings: Surfaces, training: Training, teacher: Result, students: list[Result]) -> Result:
     """Of the first student. If it has diverged, it is surveyed at its start, and `epoch` says so."""
-    student = students[0]
-    regression, start = student_problem(training, teacher, int(student["summary"].seed.item()))
-    index = 0 if student["summary"].diverged_at.notna().item() else -1
-    tables = survey(settings, regression.objective, Layout.of(start).unflatten(student["checkpoints"][index]))
-    tables["spectrum"]["epoch"] = student["checkpoint_epochs"][index]
+    regression, checkpoints = restore(training, teacher, students[0])
+    tables = survey(settings, regression.objective, checkpoints[max(checkpoints)])
+    tables["spectrum"]["epoch"] = max(checkpoints)
     return tables
 
 

@@ -1,9 +1,8 @@
 """Probe trained students along their gradients."""
 
 from optscape.arrays import Result
-from optscape.experiments.students import student_problem
+from optscape.experiments.students import restore
 from optscape.geometry.line_probe import no_line, probe_line
-from optscape.objectives.flat import Layout
 from optscape.settings.students import Probe, Training
 
 
@@ -14,12 +13,10 @@ def probe(settings: Probe, training: Training, teacher: Result, students: list[R
 
 def _probe(settings: Probe, training: Training, teacher: Result, student: Result) -> Result:
     summary = student["summary"]
-    seed = int(summary.seed.item())
-    if summary.diverged_at.notna().item():
+    if summary.status.item() == "diverged":
         line = no_line()
     else:
-        regression, start = student_problem(training, teacher, seed)
-        weights = Layout.of(start).unflatten(student["checkpoints"][-1])
-        line = probe_line(regression.objective, weights, settings.reach, settings.spacing)
-    line.insert(0, "seed", seed)
+        regression, checkpoints = restore(training, teacher, student)
+        line = probe_line(regression.objective, checkpoints[max(checkpoints)], settings.reach, settings.spacing)
+    line.insert(0, "seed", summary.seed.item())
     return {"line": line, "summary": summary}

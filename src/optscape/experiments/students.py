@@ -10,7 +10,7 @@ from optscape.methods.momentum import Method, Nesterov
 from optscape.methods.optimisers import Optimiser
 from optscape.methods.path import Path
 from optscape.methods.runner import run_batch
-from optscape.objectives.flat import flatten
+from optscape.objectives.flat import Layout, flatten
 from optscape.objectives.networks import MLP, Regression
 from optscape.settings.students import Training
 
@@ -22,6 +22,15 @@ def student_problem(settings: Training, teacher: Result, seed: int) -> tuple[Reg
     network = MLP([teacher["inputs"].shape[1], *[settings.width] * (settings.layers - 1), 1])
     regression = Regression(network, teacher["inputs"], teacher["targets"], settings.loss_factor)
     return regression, network.init(seed, settings.initialisation)
+
+
+def restore(settings: Training, teacher: Result, student: Result) -> tuple[Regression, dict[int, Tree]]:
+    """A trained student's loss, and its weights by epoch. Of one that has diverged, only the first are of use."""
+    summary = student["summary"].iloc[0]
+    regression, start = student_problem(settings, teacher, int(summary.seed))
+    weights = map(Layout.of(start).unflatten, student["checkpoints"])
+    checkpoints = dict(zip(student["checkpoint_epochs"].tolist(), weights, strict=True))
+    return regression, {0: start} if summary.status == "diverged" else checkpoints
 
 
 def train(settings: Training, seeds: list[int], teacher: Result) -> list[Result]:

@@ -73,7 +73,7 @@ def top_pair(multiply: Function, start: Array, tolerance: float) -> tuple[Array,
 
     def unsettled(now: _Search) -> Array:
         wanted = jnp.where(now.steps < FEWEST_STEPS, jnp.minimum(tolerance, 1e-8), tolerance)
-        return (now.steps < MOST_STEPS) & (now.residual > wanted * now.size)
+        return (now.steps < MOST_STEPS) & (now.residual > wanted * jnp.abs(now.value))
 
     basis, matrix = jnp.zeros((MOST_STEPS, len(start))), jnp.zeros((MOST_STEPS, MOST_STEPS))
     first = _Search(0, basis, matrix, 0 * start, start / jnp.linalg.norm(start), 0.0, 0.0, matrix[0], 1.0, 0.0)
@@ -81,4 +81,4 @@ def top_pair(multiply: Function, start: Array, tolerance: float) -> tuple[Array,
     length = jnp.linalg.norm(vector := last.weights @ last.basis)
     residual = last.residual / length + 4 * np.finfo(float).eps * last.size
     in_range = (last.size > 1 / LARGEST) & (last.size < LARGEST)
-    return last.value, vector / length, residual, in_range & (residual <= tolerance * last.size)
+    return last.value, vector / length, residual, in_range & (residual <= tolerance * jnp.abs(last.value))

@@ -9,9 +9,10 @@ import math
 from collections.abc import Callable
 from functools import cache
 from hashlib import sha256
-from inspect import getsource
+from pathlib import Path
 
 import numpy as np
+from llvmlite.binding import get_host_cpu_name
 from numba import njit
 
 from optscape.arrays import Array, Floats
@@ -37,13 +38,10 @@ _BLOCK_ROWS = 256
 
 
 @cache
-def epoch_kernel(regulariser: str, loss: str) -> Callable[..., tuple[Floats, Floats, int]]:
+def epoch_kernel(regulariser: str, loss: str) -> Callable[..., None]:
     logistic, dense = loss == "logistic", regulariser == "g"
     by_norm, shrinks = regulariser == "norm", regulariser in ("norm", "l2")
-    # Numba's disk cache watches this file and the closure, but no other file.
-    lanes_version = int(sha256(getsource(lanes).encode()).hexdigest()[:15], 16)
 
-    @njit(cache=True, error_model="numpy", nogil=True, _nrt=False)
     def run_epoch(
         weights: Floats,
         samples: Array,
@@ -53,10 +51,11 @@ def epoch_kernel(regulariser: str, loss: str) -> Callable[..., tuple[Floats, Flo
         strength: float,
         step_sizes: Floats,
         scratch: Floats,
-    ) -> int:
+    ) -> None:
         """Update some seeds' weights in place. Inside, w = scale × weights.
 
         A step is one long chain of dependent operations, so the seeds go through each of its stages together.
+        The first two rows of `scratch` end as each seed's total loss and ‖w‖².
         """
         starts, columns, entries = matrix
         losses, squares, scales, pulls = scratch[0], scratch[1], scratch[2], scratch[3]
@@ -98,9 +97,11 @@ def epoch_kernel(regulariser: str, loss: str) -> Callable[..., tuple[Floats, Flo
         for seed in range(seeds):
             store(squares, seed, _rescale(weights[seed], load(scales, seed)))
             _total_loss(weights[seed], matrix, targets, logistic, losses[seed], pulls[seed])
-        return lanes_version
 
-    return run_epoch  # type: ignore[no-any-return]
+    # Numba's disk cache watches no other file, and an interrupted or parallel write can mix up variants of one name.
+    variant = (regulariser, loss, get_host_cpu_name(), Path(__file__).read_bytes(), Path(lanes.__file__).read_bytes())
+    run_epoch.__qualname__ += sha256(repr(variant).encode()).hexdigest()[:16]
+    return njit(run_epoch, cache=True, error_model="numpy", nogil=True, _nrt=False)  # type: ignore[no-any-return]
 
 
 @njit(inline="always")

@@ -41,8 +41,10 @@ def _run_group(
     model: LinearModel, schedules: Sequence[StepSize], start: Floats, epochs: int, seeds: int, sampling: str
 ) -> Floats:
     rows, count, features = len(model.targets), len(schedules), model.features
-    matrix = (features.indptr.astype(np.int64), features.indices.astype(np.uint32), features.data)
-    data = (matrix, model.targets, model.squared_row_norms, float(model.strength))
+    # Arrays of one type and layout share one compiled kernel.
+    entries, targets = (np.require(array, requirements=["C", "W"]) for array in (features.data, model.targets))
+    matrix = (features.indptr.astype(np.int64), features.indices.astype(np.uint32), entries)
+    data = (matrix, targets, model.squared_row_norms, float(model.strength))
     run_epoch = epoch_kernel(str(model.regulariser), model.loss)
     streams = [epoch_samples(rows, seed, sampling) for seed in range(seeds)]
     together = min(max(CACHED_WEIGHTS // len(start), 1), MOST_TOGETHER)

@@ -66,6 +66,7 @@ def checked_examples(features: Any, targets: Any) -> tuple[csr_array, Floats]:
     """A float64 matrix without repeated entries, and one finite target for each of its rows."""
     try:
         matrix, vector = csr_array(features, dtype=float), np.asarray(targets, float)
+        matrix.check_format()  # The SGD kernel trusts the indices.
     except (TypeError, ValueError) as error:
         raise InputError(f"features and targets must be arrays of numbers: {error}") from error
     if matrix.ndim != 2 or 0 in matrix.shape or vector.shape != matrix.shape[:1]:

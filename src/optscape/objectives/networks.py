@@ -75,7 +75,7 @@ class Regression:
     @property
     def objective(self) -> Objective:
         loss = Partial(_loss, as_pytree(self.apply), self.inputs, self.targets, self.factor)
-        return Objective(jax.device_put(loss), sealed=True) if type(self.apply) is MLP else Objective(loss)
+        return Objective.of_sealed(loss) if type(self.apply) is MLP else Objective(loss)
 
     def residuals(self, parameters: Tree, inputs: Array, targets: Array) -> Array:
         """The errors on some rows as a vector r, scaled so that the loss on all rows is ‖r‖²/2."""

@@ -34,8 +34,14 @@ class Objective:
     function: Function
     minimum: float | None = None
     projection: Function | None = None
-    sealed: bool = field(default=False, repr=False)
-    """Whether the function reads only its arguments, all on the device. Then one check serves all points."""
+    sealed: bool = field(default=False, init=False, repr=False)
+
+    @staticmethod
+    def of_sealed(function: Partial) -> "Objective":
+        """For a function that reads nothing but its arguments, so that one check serves all points of a shape."""
+        objective = Objective(jax.device_put(function))
+        object.__setattr__(objective, "sealed", True)
+        return objective
 
     def __call__(self, point: Tree) -> float:
         point = as_point(point)

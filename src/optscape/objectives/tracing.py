@@ -48,8 +48,8 @@ def fingerprint(jaxpr: Any) -> bytes:
     """A hash of a traced computation and its constants."""
     digest = hashlib.sha256(str(jaxpr).encode())
     for constant in jaxpr.consts:
-        if not jax.numpy.issubdtype(constant.dtype, jax.dtypes.prng_key):
-            digest.update(np.asarray(constant).tobytes())
+        is_key = jax.numpy.issubdtype(constant.dtype, jax.dtypes.prng_key)
+        digest.update(np.asarray(jax.random.key_data(constant) if is_key else constant).tobytes())
     return digest.digest()
 
 

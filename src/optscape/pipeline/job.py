@@ -33,7 +33,9 @@ def main(key_file: str) -> None:
     record = recorder.receipt(key_file, key["reads"], key["outputs"], key["user_code"])
     receipt.parent.mkdir(parents=True, exist_ok=True)
     receipt.write_text(json.dumps({"key": key, **record}, indent=1))
-    print(f"{key['function']} wrote {', '.join(key['outputs'])} in {time.monotonic() - started:.1f} s")
+    print(f"{key['function']} wrote {', '.join(key['outputs'])} in {time.monotonic() - started:.1f} s", flush=True)
+    if not key["user_code"]:
+        os._exit(0)  # Everything is on disk, and unloading the libraries would add a tenth to a short job.
 
 
 def execute(key: dict[str, Any]) -> None:
@@ -89,5 +91,3 @@ def _is_result(path: Any) -> bool:
 if __name__ == "__main__":
     with stopping_on_mistakes():
         main(*sys.argv[1:])
-    sys.stdout.flush()
-    os._exit(0)  # Everything is on disk, and unloading the libraries would add a tenth to a short job.

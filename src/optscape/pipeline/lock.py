@@ -24,8 +24,17 @@ def lock_job(key_file: str) -> None:
         if _take(build, fcntl.LOCK_SH):
             os.close(build)  # No build holds it: the job is run by hand.
         else:
-            threading.Thread(target=_end_with, args=(build,), daemon=True).start()
-    fcntl.flock(os.open(key_file, os.O_RDWR), fcntl.LOCK_EX)
+            threading.Thread(target=_end_with, args=(_unshared(build),), daemon=True).start()
+    own = _unshared(os.open(key_file, os.O_RDWR))
+    if not _take(own, fcntl.LOCK_EX):
+        print("waiting for this job's run from an earlier build", flush=True)
+        fcntl.flock(own, fcntl.LOCK_EX)
+
+
+def _unshared(descriptor: int) -> int:
+    """A worker that a user's code forks would otherwise hold the lock after the job has ended."""
+    os.register_at_fork(after_in_child=lambda: os.dup2(os.open(os.devnull, os.O_RDONLY), descriptor))
+    return descriptor
 
 
 def _take(descriptor: int, kind: int) -> bool:

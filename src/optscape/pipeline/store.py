@@ -9,7 +9,7 @@ import os
 from collections import UserDict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from typing import Any, cast
 from zipfile import BadZipFile, ZipFile, ZipInfo
@@ -47,7 +47,7 @@ def _dump(item: Any, buffer: io.BytesIO) -> str:
 
 def load_result(path: str | os.PathLike[str]) -> Result:
     """The tables and arrays of a file under results/, by name."""
-    with _opened(path) as archive:
+    with _naming_damage(path), ZipFile(path) as archive:
         return {os.path.splitext(member)[0]: _read(archive, member) for member in archive.namelist()}
 
 
@@ -62,22 +62,24 @@ def open_batch(path: str) -> list[Result]:
     """The file's one result or many. Each entry is read when it is first used."""
 
     def read(member: str) -> Any:
-        with _opened(path) as archive:
-            return _read(archive, member)
+        with _naming_damage(path):
+            return _read(_recent_archive(path), member)
 
     results: dict[str, _OnDemand] = {}
-    with _opened(path) as archive:
-        for member in archive.namelist():
+    with _naming_damage(path):
+        for member in _recent_archive(path).namelist():
             place, _, name = member.partition("/") if member.partition("/")[0].isdecimal() else ("", "", member)
             results.setdefault(place, _OnDemand())[os.path.splitext(name)[0]] = cache(partial(read, member))
     return cast(list[Result], list(results.values()))
 
 
+_recent_archive = lru_cache(4)(ZipFile)  # A thousand open files would be past the system's limit.
+
+
 @contextmanager
-def _opened(path: str | os.PathLike[str]) -> Iterator[ZipFile]:
+def _naming_damage(path: str | os.PathLike[str]) -> Iterator[None]:
     try:
-        with ZipFile(path) as archive:
-            yield archive
+        yield
     except (BadZipFile, KeyError, ValueError) as error:
         raise InputError(f"{path} is damaged, or is not a result of optscape ({error}); build it again") from error
 

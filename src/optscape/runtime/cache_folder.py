@@ -23,7 +23,8 @@ def compiled_code_folder() -> Path:
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     with suppress(FileNotFoundError):  # Another job may be doing the same.
         kept = 0
-        for entry in sorted(os.scandir(folder), key=lambda entry: -entry.stat().st_mtime):
+        files = [entry for entry in os.scandir(folder) if entry.is_file()]  # On a GPU, XLA adds a folder.
+        for entry in sorted(files, key=lambda entry: -entry.stat().st_mtime):
             kept += entry.stat().st_size
             if kept > MOST_BYTES or time.time() - entry.stat().st_mtime > MOST_SECONDS:
                 os.unlink(entry)
