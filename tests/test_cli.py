@@ -117,6 +117,21 @@ def test_an_output_folder_loses_nothing_that_we_did_not_write(optscape, tmp_path
     assert optscape("init", ".")[0] == 2
 
 
+def test_a_full_disk_leaves_an_output_folder_as_it_was(optscape, tmp_path, monkeypatch):
+    def contents():
+        return {path: path.read_bytes() for path in (tmp_path / "out").rglob("*") if path.is_file()}
+
+    def copy_all_but_the_last(source, target, copy=shutil.copyfile):
+        copy(source, "/dev/full" if source.name == ".optscape-files.json" else target)
+
+    (tmp_path / "slope.py").write_text("def f(x):\n    return x[0]\ndef g(x):\n    return -x[0]\n")
+    assert optscape("diagnose", "slope.py:f", "--start", "1", "--out", "out")[0] == 0
+    before = contents()
+    monkeypatch.setattr(shutil, "copyfile", copy_all_but_the_last)
+    status, _, err = optscape("diagnose", "slope.py:g", "--start", "2", "--out", "out")
+    assert (status, "No space left" in err, contents()) == (2, True, before)
+
+
 def test_init_and_build_work_from_the_wheel_in_a_folder_with_spaces(tmp_path):
     subprocess.run(
         [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=workflow_folder(), check=True

@@ -13,6 +13,7 @@ from typer import Argument, Option
 
 from optscape.errors import InputError, stopping_on_mistakes
 from optscape.pipeline.layout import workflow_folder
+from optscape.runtime.interrupts import keep_interrupts
 
 app = typer.Typer(
     help="Rebuild and check two papers on optimisation landscapes, and run their studies on your own problems.",
@@ -49,11 +50,9 @@ def build(
     """Run the Snakemake workflow. Other arguments, such as a target or --cores, go to Snakemake."""
     if directory.exists() and not directory.is_dir():
         raise InputError(f"{directory} is not a folder")
-    from optscape.pipeline.config_files import read_config
+    from optscape.pipeline.arguments import vet
 
-    for argument in context.args:  # Snakemake reads a --configfile before the workflow can vet it.
-        if (file := argument.removeprefix("--configfile=")).endswith((".yaml", ".yml")) and os.path.isfile(file):
-            read_config(file)
+    vet(context.args)
     home = workflow_folder()
     ours = [f"--snakefile={home}/Snakefile", f"--workflow-profile={home}/profiles/default", f"--directory={directory}"]
     os.execv(sys.executable, [sys.executable, "-P", "-m", "snakemake", *ours, "--cores=all", *context.args])
@@ -193,5 +192,6 @@ def _study(kind: str, options: dict[str, Any]) -> None:
 
 def main() -> None:
     warnings.formatwarning = lambda message, *_, **__: f"warning: {message}\n"
+    keep_interrupts()
     with stopping_on_mistakes():
         app()

@@ -104,6 +104,9 @@ def test_divergence_shows_at_any_scale_of_f(scale):
         (lambda: run(BOWL, METHODS["gd"], np.ones(8), 1, noise=0.1), "GaussianNoise"),
         (lambda: run(BOWL, METHODS["gd"], np.ones(8), 10**9, every=10**9), "limits"),
         (lambda: GradientDescent("0.1"), "step_size must be positive and finite, not '0.1'"),
+        (lambda: run_batch(lambda x: x * x, METHODS["gd"], {0: 10.0, 1: 20.0}, 1), "must be a list"),
+        (lambda: run(BOWL, METHODS["gd"], np.ones(8), 5, keep=5), "keep must be a list"),
+        (lambda: run(BOWL, METHODS["gd"], np.ones(8), 10**6, runs=10**7), "runs × steps"),
         (lambda: use_device("tpu"), "one of cpu, gpu"),
     ],
 )

@@ -6,6 +6,7 @@ import pytest
 import yaml
 
 from optscape import InputError
+from optscape.pipeline.arguments import vet
 from optscape.pipeline.config_files import load_config
 from optscape.pipeline.layout import folder_name, workflow_folder
 from optscape.settings.config import Config, validate
@@ -96,6 +97,9 @@ def test_the_saved_config_reads_back(tmp_path):
         ("students = 3", "key: value"),
         ("oscillating: {epsilons: [0,2]}", "epsilons.0: should be greater than 0"),
         ("studies: {f: {kind: function, function: 'f.py:f', start: '2,1'}}", "list in square brackets"),
+        ("students: {epochs: 10.000}", "point that could mark thousands"),
+        ("students: {seeds: 30, batch: 30, width: 1000}", "lower batch or width"),
+        ("a: &x {b: *x}", "Circular"),
         ("device: cuda", "should be 'cpu' or 'gpu'"),
         ("students: {batch: 0}", "auto, or a number"),
         ('studies: {"a\\nb": {kind: dataset, data: x}}', "one line"),
@@ -138,3 +142,27 @@ def test_no_studys_name_leads_out_of_its_folder_or_into_anothers():
     assert len(set(folders)) == len(names)
     assert [each for each in folders if not each.replace("-", "").isalnum() or len(each.encode()) > 240] == []
     assert [folder_name(name) for name in ("spam", "Größe_2.1-b")] == ["spam", "Größe_2.1-b"]
+
+
+def test_json_with_tabs_and_escapes_and_a_study_named_null(tmp_path):
+    study = {"kind": "dataset", "data": "x"}
+    (tmp_path / "mine.json").write_text(json.dumps({"studies": {"🙂": study}}, indent="\t"))
+    (tmp_path / "mine.yaml").write_text(f"studies:\n  null: {study}\nmanifold: {{step_sizes: 0.01, steps: 5}}")
+    config = load_config([DEFAULTS, tmp_path / "mine.json", tmp_path / "mine.yaml"], {})
+    assert (list(config.studies), config.manifold.steps) == (["🙂", "null"], [5])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("--config a=1 -n --config b=2", "--config is given twice"),
+        ("--configfile=a.yaml --configfiles b.yaml", "--configfile is given twice"),
+        ("--config students.seeds=6", "takes KEY=VALUE"),
+        ("-C device=gpu paper", "after the targets"),
+        ("--configfile absent.yaml", "No such file"),
+        ("--configfile /dev/null", "holds no settings"),
+    ],
+)
+def test_config_arguments_that_would_be_lost_or_crash_are_named(arguments, message):
+    with pytest.raises((InputError, OSError), match=message):
+        vet(["-c2", *arguments.split()])

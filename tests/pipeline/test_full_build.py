@@ -109,7 +109,9 @@ def test_no_pdf_has_a_type_3_font(built):
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs LaTeX")
 def test_the_tables_compile(built, tmp_path):
-    odd = pd.DataFrame({"name": ["[λ ≤ 10%] ~ é ß #1 \\ {a^b} -- `c` |d|", "*"], "value": [float("inf"), 1e-300]})
+    odd = pd.DataFrame(
+        {"name": ["[λ ≤ 10%] ~ é ß #1 \\ {a^b} -- `c` |d|", "* ϵ = 10⁻³ − ‖ℓ₂‖"], "value": [float("inf"), 1e-300]}
+    )
     tables = [path.read_text() for path in built.root.glob("figures/**/*.tex")]
     tables.append(to_latex(Table(odd, {"name": "Name", "value": "Value"}), title=odd.name[0]))
     assert len(tables) == 8

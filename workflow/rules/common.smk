@@ -3,16 +3,19 @@ import subprocess
 import sys
 
 from optscape.errors import stopping_on_mistakes
+from optscape.pipeline.arguments import config_arguments
 from optscape.pipeline.config_files import load_config, load_resolved, save_resolved
 from optscape.pipeline.layout import figure_files, table_files
 from optscape.pipeline.lock import lock_folder
 from optscape.pipeline.plan import Plan, outputs_of
 
 # In another folder (snakemake -d, optscape build), its config.yaml is merged over the defaults.
-config_files = [os.path.join(workflow.basedir, "config.yaml"), *filter(os.path.exists, ["config.yaml"])]
+own_config = [name for name in ("config.yaml", "config.yml") if os.path.exists(name)]
+config_files = [os.path.join(workflow.basedir, "config.yaml"), *own_config[:1]]
 
 with stopping_on_mistakes():
     if workflow.is_main_process:
+        config_arguments(sys.argv[1:])
         given = workflow.config_settings
         settings = load_config([*config_files, *given.configfiles], given.config)
         lock_folder()

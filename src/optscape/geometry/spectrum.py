@@ -25,6 +25,8 @@ from optscape.runtime.compiling import tuned_jit
 from optscape.runtime.progress import track
 from optscape.runtime.threads import one_blas_thread
 
+MOST_PROBES, MOST_NUMBERS = 10**6, 10**9
+
 
 def _linear_map(function: Function, point: Array) -> Function:
     """Linearising once leaves each product only the tangent pass."""
@@ -94,6 +96,8 @@ class Hessian:
         require_positive(tolerance=tolerance)
         if count > self.size:
             raise InputError(f"count is {count}, but the Hessian has only {self.size} eigenvalues")
+        if count * self.size > MOST_NUMBERS:
+            raise InputError(f"count × parameters is {count * self.size:.2g}, past the limit of {MOST_NUMBERS:.0e}")
         sign = 1 if which == "largest" else -1
         # The low end of a network's spectrum is crowded, and needs a longer memory than the top.
         basis = max(2 * count + 1, 12 if which == "largest" else 64)
@@ -130,17 +134,24 @@ class Hessian:
 
     def trace(self, probes: int = 100, seed: int = 0) -> Estimate:
         """Hutchinson's estimate."""
-        require_count(2, probes=probes)
-        rng = np.random.default_rng(seed)
+        rng = _generator(seed, probes, least=2)
         signs = (rng.choice([-1.0, 1.0], self.size) for _ in track(range(probes), "Trace"))
         return Estimate(*map(float, mean_interval(np.array([vector @ (self @ vector) for vector in signs]))))
 
     def density(self, probes: int = 8, steps: int = 100, seed: int = 0) -> pd.DataFrame:
         """Stochastic Lanczos quadrature: for each probe, eigenvalue nodes and weights that sum to 1."""
-        require_count(probes=probes, steps=steps)
-        rng, tables = np.random.default_rng(seed), []
+        require_count(steps=steps)
+        rng, tables = _generator(seed, probes, least=1), []
         for probe in track(range(probes), "Spectral density"):
             signs = rng.choice([-1.0, 1.0], self.size)
             nodes, vectors = eigh_tridiagonal(*tridiagonal(self.__matmul__, signs, min(steps, 2 * self.size)))
             tables.append(pd.DataFrame({"probe": probe, "eigenvalue": nodes, "weight": vectors[0] ** 2}))
         return pd.concat(tables, ignore_index=True)
+
+
+def _generator(seed: int, probes: int, least: int) -> np.random.Generator:
+    require_count(0, seed=seed)
+    require_count(least, probes=probes)
+    if probes > MOST_PROBES:
+        raise InputError(f"probes is {probes:.2g}, past the limit of {MOST_PROBES:.0e}")
+    return np.random.default_rng(seed)

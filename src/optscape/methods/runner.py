@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Collection, Mapping, Sequence
+from numbers import Integral
 from typing import TypedDict, Unpack
 
 import jax
@@ -20,7 +21,7 @@ from optscape.objectives.objective import Function, Objective, as_objective, as_
 
 MOST_NUMBERS = 2 * 10**8
 """The most numbers in an ensemble's state, and in a run's records."""
-MOST_STEPS = 10**10
+MOST_STEPS, MOST_RUN_STEPS = 10**10, 10**12
 
 
 class Options(TypedDict, total=False):
@@ -113,7 +114,7 @@ def _run(
         raise InputError(f"noise must be a GaussianNoise, not {noise!r}")
     starts = _points(starts)
     width = runs or (None if noise is None else 1)
-    _refuse_excess(starts[0], len(methods) * len(starts), width or 1, steps // every + 1, len(keep), keep_runs)
+    _refuse_excess(starts[0], len(methods) * len(starts), width or 1, steps, every, len(keep), keep_runs)
     rules, first_states = zip(*(prepare(method, starts) for method in methods), strict=True)
     loop = Loop(
         function=as_objective(objective).traced(starts[0]),
@@ -162,23 +163,28 @@ def _check_counts(steps: int, seed: int, every: int, runs: int | None, keep: Col
     require_count(every=every, runs=1 if runs is None else runs)
     if steps > MOST_STEPS or every > MOST_NUMBERS // 4:
         raise InputError(f"the limits are {MOST_STEPS:.0e} for steps and {MOST_NUMBERS // 4:.0e} for every")
+    if not isinstance(keep, Collection) or not all(isinstance(step, Integral) for step in keep):
+        raise InputError(f"keep must be a list of whole numbers, not {keep!r}")
     if any(step % every or not 0 <= step <= steps for step in (steps, *keep)):
         raise InputError(f"steps, and each step in keep, must be a multiple of every={every} from 0 to {steps}")
 
 
 def _points(starts: Sequence[Tree]) -> list[Tree]:
-    points = [as_point(start) for start in starts]
+    # Iterating over a dictionary or a DataFrame would give its labels.
+    points = [as_point(start) for start in starts] if isinstance(starts, Sequence | np.ndarray | jax.Array) else []
     if len({Layout.of(point) for point in points}) != 1:
         raise InputError("starts must be a list of at least one point, all of one shape")
     return points
 
 
-def _refuse_excess(start: Tree, paths: int, runs: int, records: int, kept: int, keep_runs: bool) -> None:
+def _refuse_excess(start: Tree, paths: int, runs: int, steps: int, every: int, kept: int, keep_runs: bool) -> None:
     size = paths * runs * sum(leaf.size for leaf in jax.tree.leaves(start))
     if size > MOST_NUMBERS:
         raise InputError(f"runs × dimension is {size:.2g}, past the limit of {MOST_NUMBERS:.0e}; use fewer runs")
-    if (values := paths * records * (runs if keep_runs else 1)) > MOST_NUMBERS:
+    if (values := paths * (steps // every + 1) * (runs if keep_runs else 1)) > MOST_NUMBERS:
         raise InputError(f"the run would record {values:.2g} values, past the limit of {MOST_NUMBERS:.0e}; raise every")
+    if runs * steps > MOST_RUN_STEPS:
+        raise InputError(f"runs × steps is {runs * steps:.2g}, past the limit of {MOST_RUN_STEPS:.0e}")
     if size * kept > 10 * MOST_NUMBERS:
         raise InputError(f"the kept points have {size * kept:.2g} numbers, past the limit of {10 * MOST_NUMBERS:.0e}")
 

@@ -18,15 +18,20 @@ from optscape.runtime.progress import track
 CACHED_WEIGHTS = 2**12
 """Seeds run together while they have at most so many weights, which then stay in the processor's cache."""
 MOST_TOGETHER = 5
+MOST_NUMBERS = 10**9
 
 
 def sparse_sgd(
     model: LinearModel, schedules: Sequence[StepSize], start: Floats, epochs: int, seeds: int, sampling: str
 ) -> Floats:
     """F after 0, 1, … epochs, with shape (schedule, seed, epochs + 1). From a divergence on it is infinite."""
+    if not isinstance(schedules, Sequence | np.ndarray):
+        raise InputError("schedules must be a list of step sizes, or of functions of an array of step numbers")
     require_count(0, epochs=epochs)
     require_count(seeds=seeds, schedules=len(schedules))
     start = np.asarray(start, float)
+    if (size := seeds * (start.size + (epochs + 1) * len(schedules))) > MOST_NUMBERS:
+        raise InputError(f"seeds × (features + epochs × schedules) is {size:.2g}, past the limit of {MOST_NUMBERS:.0e}")
     if start.shape != model.features.shape[1:] or not np.isfinite(start).all():
         raise InputError(f"the start must be {model.features.shape[1]} finite weights, one for each feature")
     if not isinstance(model.regulariser, str):

@@ -10,7 +10,7 @@ MOST_STUDENTS, MOST_WEIGHTS = 250, 4 * 10**6
 
 def student_batches(config: Config, most: int | None = None) -> dict[str, list[int]]:
     """Each job's seeds, by its name: ``3``, or ``0-249``."""
-    automatic = min(max(MOST_WEIGHTS // _weights(config), 1), MOST_STUDENTS) if config.device == "gpu" else 1
+    automatic = min(max(MOST_WEIGHTS // config.students.weights, 1), MOST_STUDENTS) if config.device == "gpu" else 1
     size = automatic if config.students.batch == "auto" else config.students.batch
     seeds = list(range(config.students.seeds))[:most]
     batches = [seeds[first : first + size] for first in range(0, len(seeds), size)]
@@ -21,15 +21,12 @@ def megabytes(config: Config, count: int) -> int:
     """For so many students' checkpoints, activations and curves, with their copies."""
     students = config.students
     activations = students.layers * students.width * students.teacher.samples
-    each = 500 * _weights(config) + 50 * activations + 200 * students.epochs
+    each = 500 * config.students.weights + 50 * activations + 200 * students.epochs
     return (4000 if config.device == "gpu" else 1000) + math.ceil(count * each / 1e6)
 
 
 def minutes(config: Config, count: int) -> int:
     """Generous: a minute for each student of the paper's size."""
-    return 30 + math.ceil(count * _weights(config) * config.students.teacher.samples * config.students.epochs / 1e10)
-
-
-def _weights(config: Config) -> int:
-    students = config.students
-    return students.width * (students.teacher.inputs + (students.layers - 1) * students.width)
+    return 30 + math.ceil(
+        count * config.students.weights * config.students.teacher.samples * config.students.epochs / 1e10
+    )

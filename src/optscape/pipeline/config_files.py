@@ -28,6 +28,7 @@ class _TextLoader(yaml.SafeLoader):
                 problem = f"{key.value!r} is given twice; join the two, or the first would be lost"
                 raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
             seen.add(str(key.value))
+            key.tag = key.tag.replace(":null", ":str")
         return node
 
 
@@ -50,11 +51,17 @@ def load_resolved() -> Config:
 
 def read_config(file: str | Path) -> dict[str, Any]:
     try:
-        values = yaml.load(Path(file).read_bytes(), _TextLoader) or {}
+        content = Path(file).read_bytes()
+        values = (json.loads(content) if str(file).endswith(".json") else yaml.load(content, _TextLoader)) or {}
+        json.dumps(values, default=str)  # An alias within itself would never end.
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         advice = "; indent with spaces, not tabs" if "'\\t'" in str(error.problem) else ""
-        raise InputError(f"{file}, line {line}: {error.problem}{advice}") from None
+        raise InputError(
+            f"{file}, line {line}: {' '.join(filter(None, (error.context, error.problem)))}{advice}"
+        ) from None
+    except (ValueError, TypeError) as error:
+        raise InputError(f"{file}: {error}") from None
     except yaml.YAMLError:
         raise InputError(f"{file}: this is not UTF-8 text; save it as UTF-8") from None
     if not isinstance(values, dict):

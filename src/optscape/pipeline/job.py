@@ -14,6 +14,7 @@ from typing import Any
 from optscape.errors import stopping_on_mistakes
 from optscape.pipeline.lock import lock_job
 from optscape.pipeline.receipts import Recorder
+from optscape.runtime.interrupts import keep_interrupts
 
 
 def main(key_file: str) -> None:
@@ -89,5 +90,6 @@ def _is_result(path: Any) -> bool:
 
 
 if __name__ == "__main__":
+    keep_interrupts()
     with stopping_on_mistakes():
         main(*sys.argv[1:])

@@ -5,6 +5,7 @@ import json
 import os
 import shutil
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Protocol
@@ -45,9 +46,10 @@ def write_folder(kind: str, compute: Callable[[], Result], folder: Path) -> Resu
         save_result(result, stored.outputs[0])
         for job in track(jobs, "Drawing"):
             execute(job.key)
-        ours = sorted({*_ours(folder, names), *names})
-        _move_in(Path(scratch), folder, names)
-        (folder / MANIFEST).write_text(json.dumps({name: _digest(folder / name) for name in ours}, indent=1))
+        digests = {name: _digest(folder / name) for name in _ours(folder, names)}
+        digests |= {name: _digest(Path(scratch, name)) for name in names}
+        Path(scratch, MANIFEST).write_text(json.dumps(digests, indent=1, sort_keys=True))
+        _move_in(Path(scratch), folder, [*names, MANIFEST])
     return result
 
 
@@ -55,10 +57,11 @@ def _move_in(scratch: Path, folder: Path, names: list[str]) -> None:
     """All are copied before any is replaced, so a full disk leaves the folder's files as they were."""
     folder.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix=".draft.", dir=folder) as drafts:
-        shutil.copytree(scratch, drafts, ignore=shutil.ignore_patterns("study.zip"), dirs_exist_ok=True)
-        for name in names:
+        for index, name in enumerate(names):
             (folder / name).parent.mkdir(exist_ok=True)
-            shutil.move(Path(drafts, name), folder / name)
+            shutil.copyfile(scratch / name, Path(drafts, str(index)))
+        for index, name in enumerate(names):
+            shutil.move(Path(drafts, str(index)), folder / name)
 
 
 def _ours(folder: Path, wanted: list[str]) -> list[str]:
@@ -66,7 +69,9 @@ def _ours(folder: Path, wanted: list[str]) -> list[str]:
     for path in {parent for name in wanted for parent in (folder / name).parents}:
         if path.exists() and not path.is_dir():
             raise InputError(f"{path} is a file, but the outputs need it as a folder")
-    written = json.loads((folder / MANIFEST).read_bytes()) if (folder / MANIFEST).is_file() else {}
+    written = {}
+    with suppress(FileNotFoundError, ValueError):
+        written = json.loads((folder / MANIFEST).read_bytes())
     ours = [name for name, digest in written.items() if (folder / name).is_file() and _digest(folder / name) == digest]
     if foreign := [name for name in wanted if os.path.lexists(folder / name) and name not in ours]:
         raise InputError(

@@ -2,6 +2,7 @@
 
 import math
 import numbers
+import textwrap
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -14,6 +15,7 @@ _GREEK = (
 )
 _SYMBOLS = dict(zip("αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ", _GREEK.split(), strict=True))
 _SYMBOLS |= {"≤": "le", "≥": "ge", "≠": "ne", "≈": "approx", "∞": "infty", "ℓ": "ell", "∇": "nabla", "√": "surd"}
+_SYMBOLS |= {"ϵ": "epsilon", "ϕ": "phi", "ϑ": "vartheta", "ς": "varsigma", "‖": "|", "∈": "in", "∂": "partial"}
 """pdfLaTeX knows accented letters, but not these."""
 _ESCAPES = str.maketrans(
     {character: "\\" + character for character in "&%$#_{}"}
@@ -21,6 +23,9 @@ _ESCAPES = str.maketrans(
     | {"<": r"\textless{}", ">": r"\textgreater{}", "[": "{[}", "]": "{]}", "\n": " "}
     | {'"': r"\texttt{\char34}", "*": "{*}", "`": "{`}"}
     | {letter: f"$\\{name}$" for letter, name in _SYMBOLS.items()}
+    | {"−": "$-$"}
+    | {raised: f"$^{{{plain}}}$" for raised, plain in zip("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻", "0123456789+-", strict=True)}
+    | {lowered: f"$_{digit}$" for digit, lowered in enumerate("₀₁₂₃₄₅₆₇₈₉")}
 )
 
 
@@ -45,7 +50,7 @@ def to_latex(table: Table, title: str = "") -> str:
 
 def _tabular(alignment: str, head: list[str], rows: list[list[str]], title: str = "") -> str:
     head_line, *lines = (" & ".join(row) + r" \\" for row in [head, *rows])
-    above = [rf"\multicolumn{{{len(head)}}}{{l}}{{{_cell(title)}}} \\"] if title else []
+    above = [rf"\multicolumn{{{len(head)}}}{{l}}{{{_cell(line)}}} \\" for line in textwrap.wrap(title, 60)]
     parts = [rf"\begin{{tabular}}{{{alignment}}}", *above, r"\toprule", head_line, r"\midrule", *lines, r"\bottomrule"]
     return "\n".join([*parts, r"\end{tabular}", ""])
 

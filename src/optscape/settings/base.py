@@ -26,6 +26,12 @@ def _number(value: Any) -> Any:
         raise ValueError("should be a number") from None
 
 
+def _whole(value: Any) -> Any:
+    if isinstance(value, str) and re.fullmatch(r"[1-9]\d{0,2}(\.\d{3})+", value):
+        raise ValueError("has a point that could mark thousands or decimals; it should have none")
+    return _number(value)
+
+
 def _listed(value: Any) -> Any:
     """A lone value stands for a list of one."""
     if isinstance(value, str) and "," in value:
@@ -45,7 +51,7 @@ Real = Annotated[float, BeforeValidator(_number)]
 Positive = Annotated[Real, Field(gt=0)]
 NonNegative = Annotated[Real, Field(ge=0)]
 Fraction = Annotated[Real, Field(gt=0, lt=1)]
-Whole = Annotated[int, BeforeValidator(_number), Field(ge=0)]
+Whole = Annotated[int, BeforeValidator(_whole), Field(ge=0)]
 Count = Annotated[Whole, Field(ge=1)]
 Runs = Annotated[Count, Field(ge=30, le=10**7)]
 """The checks' intervals rest on the normal approximation."""

@@ -4,12 +4,12 @@ from typing import Annotated, Self
 
 from pydantic import Field, model_validator
 
-from optscape.settings.base import Count, Positive, Real, Section, Several
+from optscape.settings.base import Count, List, Positive, Real, Section, Several
 
 
 class Manifold(Section):
     step_sizes: Several[Positive]
-    steps: list[Annotated[Count, Field(le=10**6)]]
+    steps: List[Annotated[Count, Field(le=10**6)]]
     start: tuple[Real, Real]
     mu: Positive
 

@@ -13,7 +13,9 @@ Layers = Annotated[Count, Field(le=1000)]
 Epochs = Annotated[Whole, Field(le=10**7)]
 
 MOST_NUMBERS = 10**9
-"""In a job's weights, or in its activations."""
+"""In a network's weights, or in its activations."""
+MOST_WEIGHTS = 18 * 10**7
+"""In a job, which keeps eleven checkpoints of them."""
 
 
 class Teacher(Section):
@@ -58,8 +60,17 @@ class Students(Training):
     teacher: Teacher
     probe: Probe
 
+    @property
+    def weights(self) -> int:
+        """Roughly, in one student."""
+        return self.width * (self.teacher.inputs + (self.layers - 1) * self.width)
+
     @model_validator(mode="after")
     def _within_limits(self) -> Self:
+        if (size := self.weights * (1 if self.batch == "auto" else min(self.batch, self.seeds))) > MOST_WEIGHTS:
+            raise ValueError(
+                f"a job would have {size:.2g} weights, past the limit of {MOST_WEIGHTS:.2g}; lower batch or width"
+            )
         samples, inputs = self.teacher.samples, self.teacher.inputs
         for network in (self, self.teacher):
             units = inputs + network.layers * network.width
