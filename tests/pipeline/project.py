@@ -70,7 +70,7 @@ class Project:
         shutil.copytree(self.root, root, copy_function=shutil.copy, ignore=shutil.ignore_patterns(".snakemake"))
         return Project(root)
 
-    def start(self, *arguments, config=(), cores=2, within=(), **options):
+    def start(self, *arguments, config=(), cores=2, within=()):
         """A running Snakemake, in a process group of its own. `within` is a command that runs it."""
         command = [sys.executable, "-m", "snakemake", *arguments, "--cores", str(cores), "--configfile", str(TINY)]
         paths = os.pathsep.join(str(self.root / folder) for folder in ("src", "libraries"))
@@ -82,7 +82,6 @@ class Project:
             stderr=subprocess.STDOUT,
             text=True,
             start_new_session=True,
-            **options,
         )
 
     def snakemake(self, *arguments, check=True, **options):

@@ -2,7 +2,6 @@
 
 import os
 import random
-import resource
 import signal
 import time
 from contextlib import suppress
@@ -19,6 +18,7 @@ STOPS = [
     lambda pid: os.killpg(pid, signal.SIGKILL),
     lambda pid: os.killpg(pid, signal.SIGINT),
 ]
+HEARING = ["env", "--default-signal=INT"]  # A shell's background jobs start with Ctrl-C ignored.
 RACE = "figures/oscillating_race.png"
 
 
@@ -29,16 +29,12 @@ def wait_for(condition):
         time.sleep(0.02)
 
 
-def hear_ctrl_c():
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # A shell's background jobs start with it ignored.
-
-
 @pytest.mark.parametrize("seed", seeds(1, 41))
 def test_the_same_command_finishes_a_stopped_build_with_the_same_bytes(unbroken, tmp_path, seed):
     reference, project = unbroken, Project.with_study(tmp_path)
     # The moment is a number of finished jobs and a delay, so that it falls within the build on any machine.
     rng, receipts = random.Random(seed), lambda root: len(list(root.glob("results/receipts/**/*.json")))
-    finished, running = rng.randrange(receipts(reference.root) - 3), project.start(*SMALL, preexec_fn=hear_ctrl_c)
+    finished, running = rng.randrange(receipts(reference.root) - 3), project.start(*SMALL, within=HEARING)
     wait_for(lambda: receipts(tmp_path) >= finished)
     time.sleep(rng.uniform(0, 0.8))
     STOPS[seed % 4](running.pid)
@@ -86,9 +82,7 @@ def test_a_full_disk_leaves_no_figure_and_the_next_build_mends_it(unbroken, tmp_
     (project.root / RACE).unlink()
     room = (project.root / "figures/oscillating_race.svg").stat().st_size - 1  # Enough for the PDF, which comes first.
     assert room > (project.root / "figures/oscillating_race.pdf").stat().st_size
-    done = project.snakemake(
-        RACE, check=False, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (room,) * 2)
-    )
+    done = project.snakemake(RACE, check=False, within=["prlimit", f"--fsize={room}"])
     assert (done.returncode != 0, "File too large" in done.stdout) == (True, True)
     assert list(project.root.glob("figures/**/*oscillating_race*")) == []
     project.build(RACE)
