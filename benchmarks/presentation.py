@@ -19,7 +19,7 @@ def markdown(rows: pd.DataFrame) -> str:
         paces = [np.format_float_positional(pace, 3, fractional=False, trim="-") for pace in (row.ours, row.theirs)]
         aims = "" if np.isnan(row.floor) else f"{row.floor:g}×, {row.goal:g}×"
         compiling = f"{row.our_compilation:.1f} s, {row.their_compilation:.1f} s"
-        cells = [row.work, row.peer, *paces, row.unit, f"{row.ratio:.1f}×", aims, compiling, row.agreement]
+        cells = [row.work, row.peer, *paces, row.unit, f"{row.ratio:#.3g}×", aims, compiling, row.agreement]
         lines.append(f"| {' | '.join(cells)} |")
     return "\n".join(lines) + "\n"
 
@@ -33,7 +33,7 @@ def plot(rows: pd.DataFrame, path: Path) -> None:
         axes.plot(rows.floor, places, "|", color="black", markersize=15, markeredgewidth=1.5, label="floor")
         axes.plot(rows.goal, places, "D", color=style.palette[1], markersize=4, label="goal")
         axes.set_yticks(places, [f"{row.work}\nagainst {row.peer}" for row in rows.itertuples()], fontsize=7)
-        axes.secondary_yaxis("right").set_yticks(places, [f"{ratio:.1f}×" for ratio in rows.ratio])
+        axes.secondary_yaxis("right").set_yticks(places, [f"{ratio:#.3g}×" for ratio in rows.ratio])
         axes.set(xlabel="The peer's time over optscape's, on one core", ylim=(len(rows) - 0.5, -0.5))
         figure.legend(loc="outside upper right", ncols=3)
         figure.savefig(path)

@@ -50,8 +50,8 @@ def large_cases():
         partial(training, samples=1000, epochs=300, work="Training, 1,000 rows", targets=False),
         partial(training, wide, epochs=50, work="Training, width 350", targets=False),
         partial(against_scikit_learn, "Grid, 81,240 rows, ℓ₂", tall, "l2", 5),
-        partial(three_methods, runs=100_000, steps=30, work="Three methods, 10⁵ runs", targets=()),
-        partial(three_methods, size=80, steps=30, work="Three methods, 80-D", targets=()),
+        partial(three_methods, runs=100_000, work="Three methods, 10⁵ runs", targets=()),
+        partial(three_methods, size=80, work="Three methods, 80-D", targets=()),
         partial(top_eigenvalue, wide, seeds=1, epochs=0, work="Top eigenvalue, width 350", targets=False),
     ]
 

@@ -133,3 +133,13 @@ def test_geometry(true):
 def test_a_mixed_record_of_the_prescribed_momentum_is_a_tie():
     curves = [pd.DataFrame({"loss": [1.0], "prescribed_loss": [ratio]}) for ratio in (0.1, 5, 0.5)]
     assert faster_with_prescribed(curves).outcome == "not_applicable"
+
+
+def test_rounding_does_not_decide_between_equal_quotients():
+    # φ″ is least at t = 0.01, where the aiming estimate is the same number in exact arithmetic.
+    t, summary = np.arange(-4, 5) * 0.01, pd.DataFrame({"final_loss": [1e-10]})
+    for scale in np.linspace(1, 2, 20):
+        line = difference_estimates(t, scale * (t**2 + (t - 0.01) ** 4 + 4e-6 * t - 1e-8))
+        assert line.aiming.min() == pytest.approx(line.second_derivative.min(), rel=1e-12)
+        findings = dict(student_findings(line.assign(seed=0, gradient_norm=1e-9, loss=1e-10), summary))
+        assert findings["nesterov.fig3.aiming"].outcome == "holds"

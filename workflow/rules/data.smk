@@ -17,6 +17,7 @@ rule label_inputs:
         "results/teacher.zip",
     log:
         "logs/teacher.log",
+    priority: 2  # The longest chains start first, so that no core waits for them at the end.
     localrule: True
     threads: 1
     resources:
@@ -34,6 +35,7 @@ rule solve_logistic:
         "results/logistic_optima.zip",
     log:
         "logs/logistic_optima.log",
+    priority: 2
     threads: 1
     resources:
         mem_mb=1000,

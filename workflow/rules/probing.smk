@@ -17,6 +17,7 @@ rule probe_student:
         "results/probes/{seeds}.zip",
     log:
         "logs/probes/{seeds}.log",
+    priority: 1
     threads: 1
     resources:
         mem_mb=for_students(megabytes),

@@ -40,6 +40,7 @@ rule train_student:
         "results/students/{seeds}.zip",
     log:
         "logs/students/{seeds}.log",
+    priority: 1
     threads: 1
     resources:
         mem_mb=for_students(megabytes),
@@ -57,6 +58,7 @@ rule train_logistic:
         "results/logistic/{name}.zip",
     log:
         "logs/logistic/{name}.log",
+    priority: 2
     threads: 1
     resources:
         mem_mb=1000,

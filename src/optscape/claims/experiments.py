@@ -77,10 +77,13 @@ def student_findings(line: pd.DataFrame, summary: pd.DataFrame) -> Iterator[Find
     students, count = line.groupby("seed"), line.seed.nunique()
     near = line[line.t.abs() <= NEAR + 1e-12].groupby("seed").second_derivative.min()
     yield "nesterov.fig3.convex", fact((near > 0).all(), f"{near.min():.1e}; least φ″ for |t| ≤ {NEAR}", near.min())
-    larger = int((students.aiming.min() >= students.second_derivative.min()).sum())
-    share = (line.aiming > line.second_derivative)[line.aiming.notna()].mean()
+    # Next to the minimum the two quotients are the same formula, so rounding must not decide between them.
+    least, rounding = students.second_derivative.min(), 1e-9
+    larger = int((students.aiming.min() >= least - rounding * least.abs()).sum())
+    share = (line.aiming > line.second_derivative + rounding * line.second_derivative.abs())[line.aiming.notna()].mean()
     detail = (
-        f"{larger} of {count}; students whose least aiming estimate exceeds their least φ″ ({share:.0%} of points do)"
+        f"{larger} of {count}; students whose least aiming estimate reaches their least φ″ "
+        f"(it is above at {share:.0%} of points)"
     )
     yield "nesterov.fig3.aiming", fact(larger == count, detail, larger)
 
