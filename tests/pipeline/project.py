@@ -1,5 +1,6 @@
 """A private copy of the repository, to build in and to edit."""
 
+import compileall
 import hashlib
 import os
 import re
@@ -8,6 +9,7 @@ import subprocess
 import sys
 from dataclasses import dataclass
 from pathlib import Path
+from py_compile import PycInvalidationMode
 
 import pytest
 import yaml
@@ -58,6 +60,8 @@ class Project:
         config.write_text(yaml.safe_dump(yaml.safe_load(config.read_text()) | {"studies": {"bowl": BOWL}}))
         for name, text in USERS_FILES.items():
             project.append(name, text)
+        # This spares every job compiling the sources. By hash, since the tests edit files and keep their dates.
+        compileall.compile_dir(root / "src", force=True, quiet=1, invalidation_mode=PycInvalidationMode.CHECKED_HASH)
         return project
 
     def append(self, name, text):
