@@ -5,14 +5,18 @@ import sys
 os.environ.update(dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "PJRT_NPROC", "NPROC"], "1"))
 os.environ["XDG_CACHE_HOME"] = os.path.join(os.path.dirname(os.path.dirname(os.path.abspath(__file__))), ".test_cache")
 
+from optscape.runtime.process import own_process
+
+own_process(user_code=False)
+
 import pytest
 import yaml
 
-import optscape.runtime.precision  # noqa: F401
 from optscape.cli import main
 from optscape.data.mushrooms import mushrooms
+from optscape.pipeline.config import Config
 from optscape.pipeline.layout import workflow_folder
-from optscape.settings.config import Config, validate
+from optscape.settings.validation import validate
 
 
 @pytest.fixture(scope="session")

@@ -4,14 +4,15 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from pkgutil import resolve_name
 
 import numpy as np
 import pytest
 import yaml
 
+from optscape.pipeline.config import Config
 from optscape.pipeline.layout import workflow_folder
-from optscape.settings.config import Config, validate
-from optscape.studies import entry
+from optscape.settings.validation import validate
 
 EXAMPLES = workflow_folder() / "examples"
 
@@ -34,7 +35,9 @@ def test_help_loads_no_numerical_library():
 
 def test_the_example_studies_run(optscape, defaults):
     studies = validate(Config, defaults.model_dump() | yaml.safe_load((EXAMPLES / "config.yaml").read_text())).studies
-    valley, machines, waves = (getattr(entry, f"{study.kind}_study")(study)["summary"] for study in studies.values())
+    valley, machines, waves = (
+        resolve_name(f"optscape.studies.{study.kind}.entry:run_study")(study)["summary"] for study in studies.values()
+    )
     assert (valley["status"], valley["convexity"]) == ("benign", pytest.approx(-0.02))
     assert (machines["rows"], machines["features"], len(machines["ranking"])) == (300, 8, 8)
     assert (waves["final_loss"] < 1e-10, waves["geometry"]["rank"]) == (True, 16)

@@ -15,7 +15,7 @@ from optscape.claims.ledger import catalogue
 from optscape.cli import app
 from optscape.pipeline.layout import workflow_folder
 from optscape.report.stated import flattened
-from optscape.settings.studies import KINDS
+from optscape.studies.kinds import KINDS
 
 ROOT = workflow_folder()
 PAGES = [ROOT / "README.md", ROOT / "figures/README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -69,7 +69,8 @@ def test_the_reference_has_every_setting_and_option(defaults):
     keys = {part for key, _ in flattened(defaults.model_dump()) for part in key.split(".")}
     assert [key for key in keys if f"`{key}`" not in page("config.md")] == []
     keys = {key for kind in KINDS.values() for key in kind.model_fields} - {"kind"}
-    assert [key for key in keys if f"`{key}`" not in page("studies.md") + page("data.md")] == []
+    pages = "".join(page(f"{name}.md") for name in ("diagnose", "sweep", "probe", "data"))
+    assert [key for key in keys if f"`{key}`" not in pages] == []
     commands = typer.main.get_command(app).commands.values()
     options = {name for command in commands for option in command.params for name in option.opts if "--" in name}
     assert options == set(re.findall(r"--[a-z-]{2,}(?=[` ])", page("commands.md"))) - {

@@ -33,8 +33,8 @@ from .objectives.objective import Objective as Objective
 from .pipeline.store import load_result as load_result
 from .pipeline.study_folder import save_study as save_study
 from .runtime.device import use_device as use_device
-from .studies.dataset import sweep as sweep
-from .studies.function import diagnose as diagnose
-from .studies.network import probe_network as probe_network
+from .studies.dataset.sweep import sweep as sweep
+from .studies.function.diagnosis import diagnose as diagnose
+from .studies.network.probe import probe_network as probe_network
 from .theory.moments import exact_moments as exact_moments
 from .theory.rates import CurvatureSchedule as CurvatureSchedule

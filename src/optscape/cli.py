@@ -14,6 +14,7 @@ from typer import Argument, Option
 from optscape.errors import InputError, stopping_on_mistakes
 from optscape.pipeline.layout import workflow_folder
 from optscape.runtime.interrupts import keep_interrupts
+from optscape.runtime.process import own_process
 
 app = typer.Typer(
     help="Rebuild and check two papers on optimisation landscapes, and run their studies on your own problems.",
@@ -165,19 +166,19 @@ def _split(text: str) -> list[str]:
 
 
 def _study(kind: str, options: dict[str, Any]) -> None:
-    from optscape.settings.config import validate
-    from optscape.settings.studies import KINDS
+    from optscape.settings.validation import validate
+    from optscape.studies.kinds import KINDS
 
     device, out, as_json = options.pop("device"), options.pop("out"), options.pop("json")
     settings = validate(KINDS[kind], {name: value for name, value in options.items() if value is not None}, "options")
+    own_process(user_code=any(".py:" in str(value).lower() for value in options.values()))
 
     def compute() -> Any:
         with redirect_stdout(sys.stderr):  # A user's file may print.
-            return resolve_name(f"optscape.studies.entry:{kind}_study")(settings)
+            return resolve_name(f"optscape.studies.{kind}.entry:run_study")(settings)
 
     from optscape.pipeline.study_folder import write_folder
-    from optscape.report.study_tables import summary_json
-    from optscape.report.study_text import describe
+    from optscape.report.sections import describe, summary_json
     from optscape.runtime.device import use_device
 
     use_device(device.lower())

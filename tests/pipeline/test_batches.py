@@ -1,5 +1,6 @@
 from optscape.pipeline.batches import megabytes, student_batches
-from optscape.settings.config import Config, validate
+from optscape.pipeline.config import Config
+from optscape.settings.validation import validate
 
 
 def test_a_gpus_batches_hold_every_seed_once_and_shrink_for_wide_students(defaults):

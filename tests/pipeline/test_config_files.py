@@ -7,9 +7,10 @@ import yaml
 
 from optscape import InputError
 from optscape.pipeline.arguments import vet
+from optscape.pipeline.config import Config
 from optscape.pipeline.config_files import load_config
 from optscape.pipeline.layout import folder_name, workflow_folder
-from optscape.settings.config import Config, validate
+from optscape.settings.validation import validate
 
 DEFAULTS = workflow_folder() / "config.yaml"
 CLEAN = """\

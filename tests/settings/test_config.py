@@ -1,7 +1,8 @@
 import pytest
 
 from optscape import InputError
-from optscape.settings.config import Config, validate
+from optscape.pipeline.config import Config
+from optscape.settings.validation import validate
 
 
 def changed(defaults, section, **changes):

@@ -3,7 +3,7 @@ from optscape.pipeline.studies import plan_outputs
 
 study_outputs, study_sections = [], {}
 for study_name, study in settings.studies.items():
-    folder, function = folder_name(study_name), f"studies.entry:{study.kind}_study"
+    folder, function = folder_name(study_name), f"studies.{study.kind}.entry:run_study"
     computed = plan.result(f"studies/{folder}", function, user_code=True, device=settings.device, settings=study)
     written, section = plan_outputs(plan, study.kind, study_name, f"figures/studies/{folder}", computed)
     study_outputs += written

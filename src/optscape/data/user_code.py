@@ -7,7 +7,6 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-import optscape.runtime.precision  # noqa: F401  # Before the user's file makes its arrays.
 from optscape.errors import InputError, nearest, user_line
 
 

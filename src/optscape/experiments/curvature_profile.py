@@ -5,13 +5,10 @@ import pandas as pd
 
 from optscape.arrays import Result
 from optscape.data.mushrooms import mushrooms
-from optscape.geometry.curvature import curvature_profile
+from optscape.measurements.profile import COLUMNS, profile_table
 from optscape.objectives.linear import LinearModel
 from optscape.settings.geometry import Profile
 from optscape.settings.logistic import Problem
-from optscape.theory.curvature import Omega, theorem2_omega
-
-COLUMNS = ["regulariser", "gap", "delta", "envelope", "slope", "curvature", "omega"]
 
 
 def measure(settings: Profile, problem: Problem, regulariser: str, optima: Result) -> Result:
@@ -24,17 +21,3 @@ def measure(settings: Profile, problem: Problem, regulariser: str, optima: Resul
         profile_table(model, optima["weights"][index], gaps) if status == "attained" else pd.DataFrame(columns=COLUMNS)
     )
     return {"profile": profile, "optimum": optima["optima"].iloc[[index]]}
-
-
-def profile_table(model: LinearModel, minimiser: np.ndarray, gaps: np.ndarray) -> pd.DataFrame:
-    """The profile, beside the ω that the theory proves for this regulariser if it has one."""
-    table = curvature_profile(model, minimiser, gaps)
-    name = model.regulariser if isinstance(model.regulariser, str) else "own"
-    omega = (
-        Omega(1.0, model.strength, 1.0)
-        if name == "l2"
-        else theorem2_omega(model.strength, len(minimiser))
-        if name == "g"
-        else None
-    )
-    return table.assign(regulariser=name, omega=np.nan if omega is None else omega(table.gap))[COLUMNS]

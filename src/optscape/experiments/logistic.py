@@ -1,11 +1,8 @@
 """The grid of step-size rules for SGD on the mushroom records."""
 
-import numpy as np
-import pandas as pd
-
-from optscape.arrays import Floats, Result
+from optscape.arrays import Result
 from optscape.data.mushrooms import mushrooms
-from optscape.intervals import mean_interval
+from optscape.measurements.gaps import gap_tables
 from optscape.methods.sampling import first_weights
 from optscape.methods.schedules import curvature_grid
 from optscape.methods.sparse_sgd import sparse_sgd
@@ -23,15 +20,3 @@ def step_sizes(settings: Grid, regulariser: str, optima: Result) -> Result:
     values = sparse_sgd(model, list(schedules.values()), start, settings.epochs, settings.seeds, settings.sampling)
     optimum = optima["optima"].set_index("regulariser").optimum[regulariser]
     return gap_tables(dict(zip(schedules, values - optimum, strict=True)), regulariser)
-
-
-def gap_tables(gaps: dict[str, Floats], regulariser: str) -> Result:
-    """From each schedule's F − F* by seed and epoch: every seed's curve, and the mean curve with its interval."""
-    runs, curves = [], []
-    for schedule, gap in gaps.items():
-        labels = {"regulariser": regulariser, "schedule": schedule}
-        seed, epoch = np.mgrid[: gap.shape[0], : gap.shape[1]]
-        runs.append(pd.DataFrame({**labels, "seed": seed.ravel(), "epoch": epoch.ravel(), "gap": gap.ravel()}))
-        mean, low, high = mean_interval(gap)
-        curves.append(pd.DataFrame({**labels, "epoch": epoch[0], "mean": mean, "low": low, "high": high}))
-    return {"runs": pd.concat(runs), "curves": pd.concat(curves)}

@@ -1,20 +1,15 @@
 """Train students on the teacher's labels."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import pandas as pd
 
 from optscape.arrays import Result, Tree
-from optscape.methods.momentum import Method, Nesterov
-from optscape.methods.optimisers import Optimiser
+from optscape.measurements.training import fit
+from optscape.methods.momentum import Nesterov
 from optscape.methods.path import Path
-from optscape.methods.runner import run_batch
 from optscape.objectives.flat import Layout, flatten
 from optscape.objectives.networks import MLP, Regression
 from optscape.settings.students import Training
-
-CHECKPOINTS = 10
 
 
 def student_problem(settings: Training, teacher: Result, seed: int) -> tuple[Regression, Tree]:
@@ -52,9 +47,3 @@ def _tables(seed: int, path: Path) -> Result:
         "checkpoint_epochs": np.array(list(path.kept)),
         "checkpoints": np.array([flatten(weights) for weights in path.kept.values()]),
     }
-
-
-def fit(regression: Regression, method: Method | Optimiser, starts: Sequence[Tree], epochs: int) -> list[Path]:
-    """Full-batch training as PyTorch reports it, at x′, with weights kept at evenly spread log epochs."""
-    checkpoints = {0, *np.geomspace(10, max(epochs, 10), CHECKPOINTS).round().astype(int).clip(max=epochs).tolist()}
-    return run_batch(regression.objective, method, starts, epochs, at_lookahead=True, keep=checkpoints, warn=False)

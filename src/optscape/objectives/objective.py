@@ -12,7 +12,6 @@ import jax
 import numpy as np
 from jax.tree_util import Partial
 
-import optscape.runtime.precision  # noqa: F401
 from optscape.arrays import Array, Tree
 from optscape.errors import InputError, PrecisionWarning
 from optscape.objectives.tracing import Pinned, fingerprint, trace_scalar

@@ -2,7 +2,7 @@
 
 import math
 
-from optscape.settings.config import Config
+from optscape.pipeline.config import Config
 
 MOST_STUDENTS, MOST_WEIGHTS = 250, 4 * 10**6
 """In a GPU's automatic batch."""

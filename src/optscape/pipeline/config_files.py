@@ -8,7 +8,8 @@ from typing import Any
 import yaml
 
 from optscape.errors import InputError
-from optscape.settings.config import Config, validate
+from optscape.pipeline.config import Config
+from optscape.settings.validation import validate
 
 RESOLVED = Path("results/config.json")
 

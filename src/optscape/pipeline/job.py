@@ -15,6 +15,7 @@ from optscape.errors import stopping_on_mistakes
 from optscape.pipeline.lock import lock_job
 from optscape.pipeline.receipts import Recorder
 from optscape.runtime.interrupts import keep_interrupts
+from optscape.runtime.process import own_process
 
 
 def main(key_file: str) -> None:
@@ -25,7 +26,7 @@ def main(key_file: str) -> None:
     receipt.unlink(missing_ok=True)
 
     gc.disable()  # Imports make a great many objects and no garbage.
-    _hold_to(key["device"], threads=os.environ.get("OMP_NUM_THREADS", "1"))
+    _hold_to(key["device"], key["user_code"], threads=os.environ.get("OMP_NUM_THREADS", "1"))
     resolve_name(key["function"])
     gc.freeze()
     gc.enable()
@@ -56,9 +57,10 @@ def execute(key: dict[str, Any]) -> None:
             draft.unlink(missing_ok=True)
 
 
-def _hold_to(device: str, threads: str) -> None:
+def _hold_to(device: str, user_code: bool, threads: str) -> None:
     """Snakemake limits OpenMP and BLAS to the rule's threads, but not XLA, Numba or Arrow's reader."""
     os.environ.update(PJRT_NPROC=threads, NPROC=threads, NUMBA_NUM_THREADS=threads, ARROW_IO_THREADS=threads)
+    own_process(user_code)
     if device == "cpu":
         os.environ["JAX_PLATFORMS"] = "cpu"
     else:

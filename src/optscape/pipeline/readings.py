@@ -4,9 +4,9 @@ from functools import partial
 from typing import Any
 
 from optscape.pipeline.batches import student_batches
+from optscape.pipeline.config import Config
 from optscape.pipeline.plan import Job, Plan
 from optscape.settings.base import Section
-from optscape.settings.config import Config
 from optscape.settings.logistic import Grid, Problem
 from optscape.settings.robustness import Axes, LogisticAxes, ReadingGrid, StudentAxes
 from optscape.settings.students import Teacher, Training

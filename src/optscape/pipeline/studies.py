@@ -15,13 +15,15 @@ def plan_outputs(plan: Plan, kind: str, name: str, folder: str, study: Job) -> t
     """The jobs that write a study's folder, and the arguments of its section in a report."""
     place = {"folder": folder, "title": "" if folder_name(name) == name else name}  # A plain word is only a label.
     figures = {
-        figure: plan.figure(figure, f"plots.{kind}_study:{function}", **place, study=study)
+        figure: plan.figure(figure, f"studies.{kind}.plots:{function}", **place, study=study)
         for figure, function in FIGURES[kind].items()
     }
-    tables = {table: plan.table(table, f"report.study_tables:{table}", **place, study=study) for table in TABLES[kind]}
+    tables = {
+        table: plan.table(table, f"studies.{kind}.tables:{table}", **place, study=study) for table in TABLES[kind]
+    }
     section: dict[str, object] = {"study": study, "figures": figures, "tables": tables}
     files = [
-        plan.text(f"{folder}/summary.json", "report.study_tables:summary_json", study=study),
+        plan.text(f"{folder}/summary.json", "report.sections:summary_json", study=study),
         plan.text(f"{folder}/report.html", "report.page:study_page", studies={name: section}),
     ]
     if kind == "network":

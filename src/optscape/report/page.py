@@ -15,8 +15,8 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.mathtext import MathTextParser
 
 from optscape.claims.ledger import VERDICTS, catalogue
+from optscape.report.sections import describe
 from optscape.report.stated import flattened, origin
-from optscape.report.study_text import describe
 
 HERE = Path(__file__).parent
 Files = dict[str, bytes]

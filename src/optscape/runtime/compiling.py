@@ -1,14 +1,10 @@
 """How JAX compiles our code: with options for speed on a CPU, and once for all processes."""
 
-import warnings
 from collections.abc import Callable
-from contextlib import suppress
 from functools import cache, wraps
 from typing import Any, ParamSpec, TypeVar
 
 import jax
-
-from optscape.runtime.cache_folder import compiled_code_folder
 
 Arguments = ParamSpec("Arguments")
 Value = TypeVar("Value")
@@ -44,13 +40,3 @@ def _known_options() -> dict[str, Any]:
     except jax.errors.JaxRuntimeError:
         return {}
     return CPU_OPTIONS
-
-
-def keep_compiled_code() -> None:
-    """Switch on JAX's disk cache, unless the user has chosen a folder for it or there is nowhere to write."""
-    if jax.config.values["jax_compilation_cache_dir"] is None:
-        with suppress(OSError):
-            jax.config.update("jax_compilation_cache_dir", str(compiled_code_folder()))
-            jax.config.update("jax_persistent_cache_min_compile_time_secs", 0.02)
-            # An entry that a kill or a full disk cut short fails its checksum, and JAX compiles afresh.
-            warnings.filterwarnings("ignore", "Error (reading|writing) persistent compilation cache")

@@ -1,8 +1,13 @@
-"""Importing this module switches JAX to double precision, and has it keep compiled code."""
+"""Double precision for the length of a call. The caller's own JAX stays as they set it."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import jax
 
-from optscape.runtime.compiling import keep_compiled_code
 
-jax.config.update("jax_enable_x64", True)
-keep_compiled_code()
+@contextmanager
+def double_precision() -> Iterator[None]:
+    """Also a decorator, for each public function that computes with JAX."""
+    with jax.enable_x64(True):
+        yield

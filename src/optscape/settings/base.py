@@ -57,6 +57,9 @@ Runs = Annotated[Count, Field(ge=30, le=10**7)]
 """The checks' intervals rest on the normal approximation."""
 List = Annotated[list[Item], BeforeValidator(_listed)]
 Several = Annotated[List[Item], Field(min_length=1), AfterValidator(_distinct)]
+Text = Annotated[str, BeforeValidator(lambda value: str(value) if isinstance(value, int | float) else value)]
+"""A name that YAML may have read as a number or a truth value, such as a class label."""
+Names = Annotated[list[Text], BeforeValidator(lambda value: value if isinstance(value, list | tuple) else [value])]
 
 
 class Section(BaseModel):

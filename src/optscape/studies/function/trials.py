@@ -19,7 +19,7 @@ from optscape.methods.runner import run
 from optscape.objectives.flat import Layout
 from optscape.objectives.objective import Objective
 from optscape.runtime.progress import track
-from optscape.settings.studies import Trial
+from optscape.studies.function.settings import Trial
 from optscape.theory.check import Check, not_applicable, unmet
 from optscape.theory.guarantees import (
     SILENCE,

@@ -3,9 +3,9 @@
 import pandas as pd
 
 from optscape.arrays import Result
-from optscape.claims.sweep import winner_by_reading
 from optscape.plots import curvature_profile, robustness, step_sizes
 from optscape.plots.canvas import Drawing, notice
+from optscape.studies.dataset.winners import winner_by_reading
 
 
 def schedules(study: Result) -> Drawing:

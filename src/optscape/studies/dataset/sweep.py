@@ -15,10 +15,10 @@ from optscape.arrays import Floats, Result
 from optscape.data.dataset import Dataset
 from optscape.data.files import read_dataset
 from optscape.errors import InputError
-from optscape.experiments.curvature_profile import COLUMNS, profile_table
-from optscape.experiments.logistic import gap_tables
 from optscape.geometry.optimum import Optimum, solve_optimum
 from optscape.intervals import final_ranking
+from optscape.measurements.gaps import gap_tables
+from optscape.measurements.profile import COLUMNS, profile_table
 from optscape.methods.momentum import GradientDescent
 from optscape.methods.optimisers import Optimiser
 from optscape.methods.path import first_divergence
@@ -29,12 +29,13 @@ from optscape.methods.schedules import Schedule, curvature_grid
 from optscape.methods.sparse_sgd import sparse_sgd
 from optscape.objectives.linear import LinearModel, Regulariser
 from optscape.objectives.linear_calculus import DENSE_FEATURES, finite_sum
+from optscape.runtime.precision import double_precision
 from optscape.runtime.progress import track
 from optscape.runtime.threads import one_blas_thread
-from optscape.settings.config import validate
-from optscape.settings.studies import Sweeping
-from optscape.studies.prescribed_steps import prescribe_steps
-from optscape.studies.work_limits import refuse_excess
+from optscape.settings.validation import validate
+from optscape.studies.dataset.prescribed_steps import prescribe_steps
+from optscape.studies.dataset.settings import Sweeping
+from optscape.studies.dataset.work_limits import refuse_excess
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,7 @@ class Sweep:
         }
 
 
+@double_precision()
 @one_blas_thread()
 def sweep(
     data: Dataset | tuple[Any, ArrayLike] | str | os.PathLike[str],

@@ -11,20 +11,20 @@ from numpy.typing import ArrayLike
 from optscape.arrays import Array, Result, Tree
 from optscape.data.npz import named_leaves
 from optscape.errors import InputError
-from optscape.experiments.network_aiming import measure
-from optscape.experiments.network_surfaces import survey
-from optscape.experiments.prescribed_momentum import retrain
-from optscape.experiments.students import fit
 from optscape.geometry.line_probe import probe_line
 from optscape.geometry.nearest_minimiser import size_objection
+from optscape.measurements.aiming import measure
+from optscape.measurements.surfaces import survey
+from optscape.measurements.training import fit, retrain
 from optscape.methods.momentum import Nesterov
 from optscape.methods.optimisers import Optimiser
 from optscape.objectives.flat import flatten
 from optscape.objectives.networks import Regression
 from optscape.objectives.objective import Function, as_point
+from optscape.runtime.precision import double_precision
 from optscape.runtime.threads import one_blas_thread
-from optscape.settings.config import validate
-from optscape.settings.studies import Probing
+from optscape.settings.validation import validate
+from optscape.studies.network.settings import Probing
 
 
 @dataclass(frozen=True)
@@ -49,6 +49,7 @@ class NetworkProbe:
         return {"summary": summary, "curve": self.curve, "line": self.line, **nested}
 
 
+@double_precision()
 @one_blas_thread()
 def probe_network(
     apply: Function,

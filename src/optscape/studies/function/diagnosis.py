@@ -21,10 +21,11 @@ from optscape.methods.optimisers import Optimiser
 from optscape.notation import point_text
 from optscape.objectives.flat import Layout, flat_function, flatten, frozen
 from optscape.objectives.objective import Function, Objective, as_objective
+from optscape.runtime.precision import double_precision
 from optscape.runtime.threads import one_blas_thread
-from optscape.settings.config import validate
-from optscape.settings.studies import Trial
-from optscape.studies.trials import Prescriber, Trials
+from optscape.settings.validation import validate
+from optscape.studies.function.settings import Trial
+from optscape.studies.function.trials import Prescriber, Trials
 from optscape.theory.magnitudes import require_squarable
 from optscape.theory.problem import Problem
 
@@ -89,6 +90,7 @@ class Diagnosis:
         return {"summary": summary, "samples": self.samples, "curves": self.trials.curves, "checks": self.trials.checks}
 
 
+@double_precision()
 @one_blas_thread()
 def diagnose(
     objective: Objective | Function,

@@ -1,4 +1,4 @@
-"""The whole config, validated once."""
+"""From plain values to a typed section, or to one line for each mistake."""
 
 from collections.abc import Mapping
 from typing import Any, TypeVar
@@ -6,32 +6,9 @@ from typing import Any, TypeVar
 from pydantic import ValidationError
 
 from optscape.errors import InputError, nearest
-from optscape.settings.base import Device, Section
-from optscape.settings.geometry import Geometry, WorstCase
-from optscape.settings.logistic import Logistic
-from optscape.settings.manifold import Manifold
-from optscape.settings.oscillating import Oscillating
-from optscape.settings.robustness import Robustness
-from optscape.settings.students import Students
-from optscape.settings.studies import Studies
-from optscape.settings.style import Style
-from optscape.settings.theory import Theory
+from optscape.settings.base import Section
 
 Validated = TypeVar("Validated", bound=Section)
-
-
-class Config(Section):
-    device: Device
-    oscillating: Oscillating
-    manifold: Manifold
-    students: Students
-    logistic: Logistic
-    theory: Theory
-    geometry: Geometry
-    worst_case: WorstCase
-    robustness: Robustness
-    studies: Studies
-    style: Style
 
 
 def validate(section: type[Validated], values: Mapping[str, Any], source: str = "config") -> Validated:

@@ -1,0 +1,1 @@
+"""What papers and studies both measure, as tables: training, projections, spectra and gaps."""

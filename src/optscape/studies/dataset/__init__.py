@@ -1,0 +1,1 @@
+"""The study of step sizes on a user's data: `sweep`."""

@@ -1,0 +1,54 @@
+"""From the study's settings, with their file names, to its tables."""
+
+from typing import Any
+
+from optscape.arrays import Array, Result, Tree
+from optscape.data.files import read_dataset
+from optscape.data.npz import read_arrays, read_examples, read_weights
+from optscape.errors import InputError
+from optscape.objectives.networks import MLP
+from optscape.studies.data_settings import Reading
+from optscape.studies.network.probe import probe_network
+from optscape.studies.network.settings import NetworkStudy, Probing
+from optscape.studies.sources import load_function, load_optional, naming
+
+
+def run_study(settings: NetworkStudy) -> Result:
+    (inputs, targets), (apply, parameters), optimiser = (
+        _examples(settings),
+        _network(settings),
+        load_optional(settings.optimiser),
+    )
+    if settings.sizes and inputs.shape[1:] != (settings.sizes[0],):
+        raise InputError(
+            f"{settings.data}: the inputs have shape {inputs.shape}, but sizes starts with {settings.sizes[0]}"
+        )
+    with naming(settings.apply or settings.data):
+        return probe_network(
+            apply, parameters, inputs, targets, optimiser=optimiser, **dict(settings.part(Probing))
+        ).tables()
+
+
+def _network(settings: NetworkStudy) -> tuple[Any, Tree]:
+    apply: Any
+    if settings.sizes:
+        apply = MLP(settings.sizes, settings.activation)
+        parameters = apply.init(settings.seed)
+    else:
+        apply, parameters = load_function(str(settings.apply)), load_optional(settings.parameters)
+    if settings.weights is None:
+        return apply, parameters
+    if parameters is None:
+        return apply, read_arrays(settings.weights)
+    return apply, read_weights(settings.weights, parameters, in_file_order=bool(settings.sizes))
+
+
+def _examples(settings: NetworkStudy) -> tuple[Array, Array]:
+    if settings.data.lower().endswith(".npz"):
+        return read_examples(settings.data)
+    data = read_dataset(settings.data, regression=True, **dict(settings.part(Reading)))
+    if (entries := data.features.shape[0] * data.features.shape[1]) > 10**8:
+        raise InputError(
+            f"{settings.data}: a network takes dense inputs, and {entries:.1e} entries are past the limit of 1e+08"
+        )
+    return data.features.toarray(), data.targets
