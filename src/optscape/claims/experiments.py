@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from optscape.arrays import Result
+from optscape.claims.winners import winner_check
 from optscape.intervals import final_ranking
 from optscape.theory.check import Check, fact, not_applicable
 
@@ -117,20 +118,3 @@ def logistic_findings(grids: list[Result], horizon: int, window: int) -> Iterato
     detail = f"{wins} of {len(outcomes)}; claimed winners that win"
     decided = "violated" in outcomes or wins == len(CLAIMED_WINNERS)
     yield "curvature.fig1.all", fact("violated" not in outcomes, detail, wins) if decided else not_applicable(detail)
-
-
-def winner_check(ranking: pd.DataFrame, claimed: str) -> Check:
-    if claimed not in ranking.index:
-        return not_applicable(f"not run; {claimed} is not among the schedules")
-    if (ranking.standing == "diverged").all():
-        return not_applicable("all diverged; no schedule can win")
-    row, best = ranking.loc[claimed], ranking.index[0]
-    ties = [name for name in ranking.index[ranking.standing == "tie"] if name != best]
-    detail = f"{best}{' (tie)' if ties else ''}; has the least mean gap, {ranking['mean'].iloc[0]:.2e}"
-    detail += f", level with {', '.join(ties)}" if ties else ""
-    if row.standing == "diverged":
-        detail += f"; {claimed} diverged"
-    elif claimed != best:
-        detail += f"; {claimed} is higher by {row.excess_low:.1e} to {row.excess_high:.1e}"
-    outcome = "holds" if row.standing == "best" else "not_applicable" if row.standing == "tie" else "violated"
-    return Check(outcome, detail, row["mean"], ranking["mean"].iloc[0], row.low, row.high)  # type: ignore[arg-type]

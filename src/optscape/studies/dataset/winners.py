@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from optscape.claims.experiments import winner_check
+from optscape.claims.winners import winner_check
 from optscape.theory.check import check_table
 
 AXES = ["counter", "start", "sampling", "row_scaling", "horizon"]
