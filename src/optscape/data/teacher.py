@@ -4,8 +4,10 @@ import numpy as np
 
 from optscape.arrays import Floats
 from optscape.objectives.networks import MLP
+from optscape.runtime.precision import double_precision
 
 
+@double_precision()
 def teacher_labels(teacher: MLP, samples: int, seed: int, initialisation: str = "fan_in") -> tuple[Floats, Floats]:
     """Standard normal inputs, and the outputs of a freshly initialised teacher on them."""
     # The second entries keep these streams apart from the students', which use the bare seed.

@@ -9,6 +9,7 @@ from optscape.geometry.field import length
 from optscape.geometry.slices import values_on
 from optscape.objectives.flat import flat_function, value_and_gradient_at
 from optscape.objectives.objective import Objective
+from optscape.runtime.precision import double_precision
 
 MOST_POINTS = 10**7
 
@@ -32,6 +33,7 @@ def no_line() -> pd.DataFrame:
     return pd.DataFrame(columns=["t", "loss", "second_derivative", "aiming", "gradient_norm"], dtype=float)
 
 
+@double_precision()
 def probe_line(objective: Objective, point: Tree, reach: float = 1.0, spacing: float = 0.01) -> pd.DataFrame:
     """φ(t) = f(w + t∇f/‖∇f‖) for |t| ≤ reach, with `difference_estimates` and the norm of the gradient at w.
 

@@ -14,6 +14,7 @@ from optscape.geometry.spectrum import hessian_operator
 from optscape.objectives.flat import flat_function, flatten, value_and_gradient_at
 from optscape.objectives.networks import Regression
 from optscape.objectives.objective import as_point
+from optscape.runtime.precision import double_precision
 from optscape.runtime.threads import one_blas_thread
 from optscape.theory.conditions import aiming_ratio
 
@@ -59,6 +60,7 @@ def size_objection(regression: Regression, parameters: int) -> str | None:
 class Interpolants:
     """The manifold of weights with zero loss, compiled once for one network and its data."""
 
+    @double_precision()
     def __init__(self, regression: Regression, like: Tree) -> None:
         self._function, flat, self.layout = flat_function(regression.objective, like)
         inputs, targets = regression.inputs, regression.targets
@@ -76,6 +78,7 @@ class Interpolants:
 
         self._linearised = jax.jit(linearised)
 
+    @double_precision()
     def project(self, weights: Tree) -> Projection:
         """Iterate z ← w − Jᵀ(JJᵀ)⁺(r + J(w − z)), whose fixed points fit the data and leave w − z normal.
 
@@ -125,6 +128,7 @@ class Interpolants:
         lower = (s for s in shares if value_and_gradient_at(self._function, point - s * correction)[0] < ceiling)
         return float(next(lower, shares[-1]))
 
+    @double_precision()
     def normal_space(self, minimiser: Tree) -> tuple[Floats, Floats]:
         """The Hessian's positive eigenvalues at a minimiser, ascending, and their unit eigenvectors as rows."""
         jacobian = np.asarray(self._linearised(flatten(minimiser))[1])
@@ -132,6 +136,7 @@ class Interpolants:
         kept = eigenvalues > 1e-10 * eigenvalues[-1]
         return eigenvalues[kept], (vectors[:, kept] / np.sqrt(eigenvalues[kept])).T @ jacobian
 
+    @double_precision()
     def worst_offset(self, minimiser: Tree, eigenvalues: Floats, normals: Floats, distance: float) -> Floats:
         """The normal offset of this length with the least aiming ratio that a local search finds."""
         centre = flatten(minimiser)

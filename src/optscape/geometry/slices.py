@@ -11,12 +11,14 @@ from optscape.errors import InputError
 from optscape.objectives.flat import Layout, flat_function, flatten
 from optscape.objectives.objective import Function, Objective, as_point
 from optscape.runtime.compiling import tuned_jit
+from optscape.runtime.precision import double_precision
 from optscape.runtime.progress import track
 
 BATCH = 64
 """Points in one compiled call."""
 
 
+@double_precision()
 def loss_slice(objective: Objective | Function, point: Tree, directions: Sequence[Tree], offsets: ArrayLike) -> Floats:
     """f(point + Σ tₖ·directionₖ) with each tₖ in `offsets`; the result has one axis for each direction.
 

@@ -1,6 +1,5 @@
 """The Hessian's spectrum from Hessian-vector products alone, in memory that grows like the number of parameters."""
 
-import warnings
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, partial
@@ -12,18 +11,18 @@ import pandas as pd
 from jax.tree_util import Partial
 from numpy.typing import ArrayLike
 from scipy.linalg import eigh_tridiagonal
-from scipy.sparse.linalg import ArpackNoConvergence, LinearOperator, eigsh
 
 from optscape.arrays import Array, Floats, Tree
-from optscape.errors import InputError, OptscapeWarning, require_choice, require_count, require_positive
+from optscape.errors import InputError, require_choice, require_count, require_positive
+from optscape.geometry.deflation import top_vectors
 from optscape.geometry.field import length
 from optscape.geometry.lanczos import top_pair, tridiagonal
 from optscape.intervals import mean_interval
 from optscape.objectives.flat import flat_function
 from optscape.objectives.objective import Function, Objective, as_objective
 from optscape.runtime.compiling import tuned_jit
+from optscape.runtime.precision import double_precision
 from optscape.runtime.progress import track
-from optscape.runtime.threads import one_blas_thread
 
 MOST_PROBES, MOST_NUMBERS = 10**6, 10**9
 
@@ -51,7 +50,10 @@ def hessian_operator(function: Function, point: Floats) -> Callable[[Floats], Fl
 
 @dataclass(frozen=True)
 class Eigenpairs:
-    """The most extreme first. A true eigenvalue lies within each residual ‖Hv − λv‖ of its value."""
+    """The most extreme first, each as often as its multiplicity, with orthonormal vectors.
+
+    A true eigenvalue lies within each residual ‖Hv − λv‖ of its value.
+    """
 
     values: Floats
     vectors: list[Tree]
@@ -73,6 +75,7 @@ class Hessian:
     [-6.0]
     """
 
+    @double_precision()
     def __init__(self, objective: Objective | Function, point: Tree) -> None:
         function, flat, self._layout = flat_function(objective, point)
         self._linear, self.size = cache(partial(_linearise, function, flat)), len(flat)
@@ -81,6 +84,7 @@ class Hessian:
         sealed = as_objective(objective).sealed
         self._make_map = Partial(_linear_map, function, flat) if sealed else Partial(_itself, self._linear())
 
+    @double_precision()
     def __matmul__(self, vector: ArrayLike) -> Floats:
         if np.shape(vector) != (self.size,):
             raise InputError(f"the Hessian multiplies flat vectors of {self.size} numbers, not {np.shape(vector)}")
@@ -89,6 +93,7 @@ class Hessian:
             raise InputError("the Hessian holds NaN or infinity at this point")
         return product
 
+    @double_precision()
     def eigenvalues(self, which: str = "largest", count: int = 1, tolerance: float = 1e-8) -> Eigenpairs:
         """The `largest` or `least` eigenvalues, to residuals of `tolerance` times their own or the typical size."""
         require_choice("which", which, ("largest", "least"))
@@ -100,37 +105,24 @@ class Hessian:
             raise InputError(f"count × parameters is {count * self.size:.2g}, past the limit of {MOST_NUMBERS:.0e}")
         sign = 1 if which == "largest" else -1
         # The low end of a network's spectrum is crowded, and needs a longer memory than the top.
-        basis = max(2 * count + 1, 12 if which == "largest" else 64)
-        start = np.random.default_rng(0).uniform(-1, 1, self.size)
+        basis = 12 if which == "largest" else 64
         if (which, count) == ("largest", 1) and basis < self.size:
-            vector = start
+            vector = np.random.default_rng(0).uniform(-1, 1, self.size)
             for _ in range(3):  # Where the top is crowded, ARPACK's restarts do better than these.
                 value, vector, residual, settled = map(np.array, _top_pair(self._make_map, vector, tolerance))
                 if settled:
                     return Eigenpairs(value[None], [self._layout.unflatten(vector)], residual[None])
-        if basis >= self.size:
-            values, vectors = np.linalg.eigh(sign * np.array([self @ row for row in np.eye(self.size)]))
+        if max(basis, 2 * count + 1) >= self.size:
+            rows = np.eye(self.size)
         else:
-            values, vectors = self._arpack(start, sign, count, basis, tolerance)
-        order = np.argsort(-values)[:count]
-        values, rows = sign * values[order], vectors.T[order]
-        residuals = length(np.array([self @ row for row in rows]) - values[:, None] * rows)
-        return Eigenpairs(values, [self._layout.unflatten(row) for row in rows], residuals)
-
-    @one_blas_thread()
-    def _arpack(self, start: Floats, sign: int, count: int, basis: int, tolerance: float) -> tuple[Floats, Floats]:
-        first = self @ start
-        if not first.any():
-            return np.zeros(count), np.eye(self.size, count)
-        # ARPACK's tolerance is relative to each eigenvalue, down to an absolute floor. So bring them all near 1.
-        shift = 2 * float(length(first) / length(start))
-        operator = LinearOperator((self.size,) * 2, lambda v: sign * (self @ v) / shift + v, dtype=float)
-        try:
-            values, vectors = eigsh(operator, count, which="LA", v0=start, ncv=basis, tol=tolerance, maxiter=300, rng=0)
-        except ArpackNoConvergence:
-            warnings.warn(f"Lanczos did not reach the tolerance {tolerance:g}; see the residuals", OptscapeWarning, 4)
-            return self._arpack(start, sign, count, basis, 100 * tolerance)
-        return (values - 1) * shift, vectors
+            rows = top_vectors(lambda vector: sign * (self @ vector), self.size, count, basis, tolerance)
+        # The best pairs within the rows' span. This also removes the errors that separate searches leave in each other.
+        products = np.array([self @ row for row in rows])
+        values, mixes = np.linalg.eigh(-sign * rows @ products.T)
+        values, mixes = -sign * values[:count] + 0.0, mixes.T[:count]
+        vectors = mixes @ rows
+        residuals = length(mixes @ products - values[:, None] * vectors)
+        return Eigenpairs(values, [self._layout.unflatten(vector) for vector in vectors], residuals)
 
     def trace(self, probes: int = 100, seed: int = 0) -> Estimate:
         """Hutchinson's estimate."""

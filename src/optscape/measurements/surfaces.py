@@ -8,9 +8,11 @@ from optscape.geometry.slices import loss_slice, random_direction
 from optscape.geometry.spectrum import Hessian
 from optscape.objectives.flat import flat_function, value_and_gradient_at
 from optscape.objectives.objective import Objective
+from optscape.runtime.precision import double_precision
 from optscape.settings.geometry import Surfaces
 
 
+@double_precision()
 def survey(settings: Surfaces, objective: Objective, weights: Tree, filter_axis: int = 0) -> Result:
     hessian = Hessian(objective, weights)
     top = hessian.eigenvalues("largest", min(2, hessian.size), tolerance=1e-6)

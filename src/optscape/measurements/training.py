@@ -11,10 +11,12 @@ from optscape.methods.optimisers import Optimiser
 from optscape.methods.path import Path
 from optscape.methods.runner import run_batch
 from optscape.objectives.networks import Regression
+from optscape.runtime.precision import double_precision
 
 CHECKPOINTS = 10
 
 
+@double_precision()
 def fit(regression: Regression, method: Method | Optimiser, starts: Sequence[Tree], epochs: int) -> list[Path]:
     """Full-batch training as PyTorch reports it, at x′, with weights kept at evenly spread log epochs."""
     checkpoints = {0, *np.geomspace(10, max(epochs, 10), CHECKPOINTS).round().astype(int).clip(max=epochs).tolist()}

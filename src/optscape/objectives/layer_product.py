@@ -1,7 +1,8 @@
 """weights @ inputs, with a backward pass that multiplies by a transposed copy of the weights.
 
 Left to transpose them within the product, XLA falls back on a CPU kernel of half the speed. A `custom_vjp` would do
-the same, but would rule out forward-mode derivatives of the network.
+the same, but would rule out forward-mode derivatives, and a `custom_jvp` slows Hessian-vector products. The primitive
+has only the rules that our own loops need, so the public `MLP` does not use it.
 """
 
 import jax

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 
 import jax
@@ -13,13 +14,15 @@ from optscape.arrays import Array, Floats, Tree
 from optscape.errors import InputError, require_choice, require_count
 from optscape.objectives.layer_product import layer_product
 from optscape.objectives.objective import Function, Objective, as_pytree
+from optscape.runtime.precision import double_precision
 
 MOST_PARAMETERS = 2 * 10**8
 ACTIVATIONS: dict[str, Function] = {
     "tanh": jnp.tanh,
     "sigmoid": jax.nn.sigmoid,
     "softplus": jax.nn.softplus,
-    "gelu": jax.nn.gelu,
+    "gelu": lambda x: x * (1 + jax.lax.erf(x / 2**0.5)) / 2,
+    "gelu_tanh": partial(jax.nn.gelu, approximate=True),
     "silu": jax.nn.silu,
     "relu": jax.nn.relu,
 }
@@ -29,7 +32,9 @@ ACTIVATIONS: dict[str, Function] = {
 class MLP:
     """A fully connected network. `sizes` runs from the inputs to the outputs; the last layer is linear.
 
-    Its parameters are a list of (weights, biases), with weights of shape (outputs, inputs).
+    Its parameters are a list of (weights, biases), with weights of shape (outputs, inputs). Calling it is plain
+    JAX, so it follows the caller's precision and transformations. `gelu` is the exact one, as in PyTorch, and
+    `gelu_tanh` is JAX's and Flax's approximation.
     """
 
     sizes: Sequence[int]
@@ -53,11 +58,29 @@ class MLP:
         return [(rng.uniform(-1, 1, (m, n)) / n**0.5, rng.uniform(-1, 1, m) / n**0.5) for n, m in pairwise(self.sizes)]
 
     def __call__(self, parameters: Tree, inputs: Array) -> Array:
-        hidden = inputs.T  # With the samples on the last axis, the CPU's vector units are full.
-        for weights, biases in parameters[:-1]:
-            hidden = ACTIVATIONS[self.activation](layer_product(weights, hidden) + biases[:, None])
-        weights, biases = parameters[-1]
-        return (weights @ hidden + biases[:, None]).T
+        """The outputs for one row, or for an array of rows with the features on its last axis."""
+        return _forward(self.activation, jnp.matmul, parameters, inputs)
+
+
+def _forward(activation: str, product: Function, parameters: Tree, inputs: Array) -> Array:
+    rows, features = jnp.asarray(inputs), parameters[0][0].shape[1]
+    if rows.shape[-1:] != (features,):
+        raise InputError(f"the network takes rows of {features} features, but the inputs have shape {rows.shape}")
+    hidden = rows.reshape(-1, features).T  # With the samples on the last axis, the CPU's vector units are full.
+    for weights, biases in parameters[:-1]:
+        hidden = ACTIVATIONS[activation](product(weights, hidden) + biases[:, None])
+    weights, biases = parameters[-1]
+    return (jnp.matmul(weights, hidden) + biases[:, None]).T.reshape(*rows.shape[:-1], len(biases))
+
+
+@dataclass(frozen=True)
+class _TunedMLP:
+    """An `MLP` for our own compiled loops, where `layer_product` saves a fifth of the time."""
+
+    activation: str
+
+    def __call__(self, parameters: Tree, inputs: Array) -> Array:
+        return _forward(self.activation, layer_product, parameters, inputs)
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,10 +96,14 @@ class Regression:
     factor: float = 0.5
 
     @property
+    @double_precision()
     def objective(self) -> Objective:
-        loss = Partial(_loss, as_pytree(self.apply), self.inputs, self.targets, self.factor)
-        return Objective.of_sealed(loss) if type(self.apply) is MLP else Objective(loss)
+        data = self.inputs, self.targets, self.factor
+        if type(self.apply) is MLP:
+            return Objective.of_sealed(Partial(_loss, Partial(_TunedMLP(self.apply.activation)), *data))
+        return Objective(Partial(_loss, as_pytree(self.apply), *data))
 
+    @double_precision()
     def residuals(self, parameters: Tree, inputs: Array, targets: Array) -> Array:
         """The errors on some rows as a vector r, scaled so that the loss on all rows is ‖r‖²/2."""
         return (2 * self.factor / len(self.targets)) ** 0.5 * _errors(self.apply, inputs, targets, parameters)
