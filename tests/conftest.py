@@ -1,5 +1,6 @@
 import os
 import sys
+from unittest import mock
 
 # The tests run side by side, so each keeps to one thread.
 os.environ.update(dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "PJRT_NPROC", "NPROC"], "1"))
@@ -7,7 +8,10 @@ os.environ["XDG_CACHE_HOME"] = os.path.join(os.path.dirname(os.path.dirname(os.p
 
 from optscape.runtime.process import own_process
 
-own_process(user_code=False)
+# JAX reads its settings on import. Subprocesses must start as a user's do, without them.
+with mock.patch.dict(os.environ):
+    own_process(user_code=False)
+    import jax  # noqa: F401
 
 import pytest
 import yaml
@@ -35,7 +39,7 @@ def command(monkeypatch, capsys):
 
     def call(*arguments):
         monkeypatch.setattr(sys, "argv", ["optscape", *arguments])
-        with pytest.raises(SystemExit) as ending:
+        with mock.patch.dict(os.environ), pytest.raises(SystemExit) as ending:
             main()
         return ending.value.code, *capsys.readouterr()
 

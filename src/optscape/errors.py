@@ -76,7 +76,15 @@ def nearest(word: str, valid: Iterable[str]) -> str:
 
 def user_line(error: BaseException) -> str:
     """Words that point to the innermost frame that belongs neither to us nor to a library, if there is one."""
-    libraries = (os.path.dirname(__file__), os.path.dirname(os.__file__), "<")
-    frames = [f for f in traceback.extract_tb(error.__traceback__) if not f.filename.startswith(libraries)]
-    frames = [frame for frame in frames if "site-packages" not in frame.filename]
+    frames = [frame for frame in traceback.extract_tb(error.__traceback__) if not _is_library(frame.filename)]
     return f" at {os.path.basename(frames[-1].filename)}, line {frames[-1].lineno}" if frames else ""
+
+
+def outside_level() -> int:
+    """The `stacklevel` at which a warning names the caller's line, however deep in the library it is raised."""
+    files = (frame.f_code.co_filename for frame, _ in traceback.walk_stack(sys._getframe(1)))
+    return next((level for level, file in enumerate(files, 1) if not _is_library(file)), 2)
+
+
+def _is_library(file: str) -> bool:
+    return file.startswith((os.path.dirname(__file__), os.path.dirname(os.__file__), "<")) or "site-packages" in file

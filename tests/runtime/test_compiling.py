@@ -18,7 +18,6 @@ print(optscape.run(optscape.ellipse(), optscape.Nesterov(0.01, 2), [2, 1.5], 50)
 def test_compiled_code_serves_the_next_process_and_a_damaged_entry_is_ignored(tmp_path):
     def attempt():
         environment = os.environ | {"XDG_CACHE_HOME": str(tmp_path)}
-        del environment["JAX_COMPILATION_CACHE_DIR"]
         done = subprocess.run([sys.executable, "-c", SCRIPT], env=environment, capture_output=True, text=True)
         assert (done.returncode, done.stderr) == (0, "")
         return done.stdout.split()

@@ -8,8 +8,10 @@ from optscape.errors import require_non_negative
 from optscape.methods.ode import integrate
 from optscape.objectives.flat import flat_function, value_and_gradient_at
 from optscape.objectives.objective import Function, Objective
+from optscape.runtime.precision import double_precision
 
 
+@double_precision()
 def heavy_ball(
     objective: Objective | Function, friction: float, start: Tree, times: ArrayLike
 ) -> tuple[Floats, Floats]:

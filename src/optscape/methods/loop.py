@@ -1,22 +1,26 @@
 """The compiled inner loop of the runner: record, then step, for one chunk of records."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from operator import call
 from typing import NamedTuple
 
 import jax
 import jax.numpy as jnp
+from jax.tree_util import Partial
 
 from optscape.arrays import Array, Tree
 from optscape.methods.ensemble import Summary, block_width, pool, summarise
 from optscape.methods.momentum import Coefficients, State
-from optscape.methods.noise import Draw, Perturb
-from optscape.methods.optimisers import Rule
+from optscape.methods.noise import Draw
+from optscape.methods.rules import Rule
 from optscape.objectives.objective import Function
 from optscape.runtime.compiling import tuned_jit
 
 Observer = Callable[[State, State, Coefficients], dict[str, Array]]
 """More numbers to record, from one run's state at a record, its state at the next, and the step's coefficients."""
+Batch = Callable[[Tree, Tree], Array]
+"""From one run's draw and a point to the loss that a step sees."""
 Record = dict[str, Tree]
 
 
@@ -35,10 +39,10 @@ class Loop:
     """Only the static fields and the shapes of the others go into compiled code."""
 
     function: Function
-    observe: Observer | None
+    observers: list[Observer] | None
     draw: Draw | None
-    perturb: Perturb | None = field(metadata={"static": True})
-    rules: tuple[Rule, ...] = field(metadata={"static": True})
+    batch: Batch
+    rules: tuple[Rule, ...]
     runs: int | None = field(metadata={"static": True})
     every: int = field(metadata={"static": True})
     at_lookahead: bool = field(metadata={"static": True})
@@ -47,7 +51,7 @@ class Loop:
 
     def carried(self, state: State) -> State:
         """Where nothing looks at x, it is not computed."""
-        return state._replace(point=None) if self.at_lookahead and self.observe is None else state
+        return state._replace(point=None) if self.at_lookahead and self.observers is None else state
 
     def run(self, states: list[State], chunk: Chunk) -> tuple[list[State], list[Record]]:
         """One state for each method, all on the same draws."""
@@ -83,16 +87,14 @@ class Loop:
             first = index * self.every
             # Without an inner loop, XLA shares the forward pass of the record and the gradient.
             then = step(first, now) if self.every == 1 else jax.lax.fori_loop(first, first + chunk.stride, step, now)
-            return then, [self._record(*each) for each in zip(now[0], then[0], coefficients_at(first), strict=True)]
+            return then, self._records(now[0], then[0], coefficients_at(first))
 
         def body(index: Array, carry: Tree) -> Tree:
             then, records = record_and_step(index, carry[0])
             return then, jax.tree.map(lambda column, entry: column.at[index].set(entry), carry[1], records)
 
         # Tracing the body is dear, so the records' shapes come from a record without a step.
-        shapes = jax.eval_shape(
-            lambda: [self._record(s, s, c) for s, c in zip(states, coefficients_at(0), strict=True)]
-        )
+        shapes = jax.eval_shape(lambda: self._records(states, states, coefficients_at(0)))
         capacity = len(chunk.coefficients[0].step_size) // self.every
         blank = jax.tree.map(lambda like: jnp.zeros((capacity, *like.shape), like.dtype), shapes)
         (after, _), records = jax.lax.fori_loop(0, chunk.records, body, ((states, draw_for(0)), blank))
@@ -104,15 +106,18 @@ class Loop:
 
     def _step(self, rule: Rule, state: State, coefficients: Coefficients, draw: Tree) -> State:
         def one(state: State, draw: Tree) -> State:
-            function = self.function if self.perturb is None else self.perturb(self.function, draw)
-            return self.carried(rule(state, function, coefficients))
+            return self.carried(rule(state, Partial(call, self.batch, draw), coefficients))
 
         return State(*self._each_run(one)(state, draw))
 
-    def _record(self, before: State, after: State, coefficients: Coefficients) -> Record:
+    def _records(self, before: list[State], after: list[State], coefficients: list[Coefficients]) -> list[Record]:
+        observers: Sequence[Observer | None] = self.observers or [None] * len(before)
+        return [self._record(*each) for each in zip(observers, before, after, coefficients, strict=True)]
+
+    def _record(self, observe: Observer | None, before: State, after: State, coefficients: Coefficients) -> Record:
         values = self._each_run(self.function)(before.lookahead if self.at_lookahead else before.point)
         record: Record = {"values": self._summarise(values), "observed": {}}
-        if (observe := self.observe) is not None:
+        if observe is not None:
             observed = self._each_run(lambda now, then: observe(now, then, coefficients))(before, after)
             record["observed"] = {name: self._summarise(samples) for name, samples in observed.items()}
         if self.medians:

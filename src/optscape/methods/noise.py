@@ -1,9 +1,10 @@
-"""Stochastic gradients. Each step of each run sees a random function whose mean is the objective."""
+"""Stochastic gradients. Each step of each run sees a batch: a loss that is right on average."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Protocol, runtime_checkable
+from typing import ClassVar, Protocol, runtime_checkable
 
+import jax
 import jax.numpy as jnp
 import numpy as np
 from jax.flatten_util import ravel_pytree
@@ -16,13 +17,14 @@ from optscape.objectives.objective import Function
 
 Draw = Callable[[Array, int, Array], Tree]
 """From a step's ticket, a point's size and some runs' numbers to their randomness, with the runs on the last axis."""
-Perturb = Callable[[Function, Tree], Function]
-"""From the objective and one run's draw to that run's random function."""
 
 
 @runtime_checkable
 class Noise(Protocol):
     """A source of random functions."""
+
+    arguments: ClassVar[tuple[Array, ...]]
+    """Examples of what `batch` passes to the objective after the point."""
 
     def tickets(self, seed: int, runs: int) -> Callable[[int], Array]:
         """A stream that hands out one row of integers for each of the next so many steps."""
@@ -32,7 +34,8 @@ class Noise(Protocol):
         """A pytree, so that the noise's size is not compiled in."""
 
     @staticmethod
-    def perturb(function: Function, draw: Tree) -> Function: ...
+    def batch(function: Function, draw: Tree, point: Tree) -> Array:
+        """The loss that one run's draw gives."""
 
 
 @dataclass(frozen=True)
@@ -40,10 +43,12 @@ class GaussianNoise:
     """g = (1 + multiplicative·N₁)∇f + additive·N₂, with N₁ standard normal and N₂ normal with E‖N₂‖² = 1.
 
     The two numbers are the σ of the Nesterov paper's equation (9). Runs with one seed share their draws.
+    Only gradients are noisy: an optimiser that reads values gets f itself.
     """
 
     additive: float = 0.0
     multiplicative: float = 0.0
+    arguments: ClassVar[tuple[Array, ...]] = ()
 
     def __post_init__(self) -> None:
         require_non_negative(additive=self.additive, multiplicative=self.multiplicative)
@@ -57,14 +62,18 @@ class GaussianNoise:
         return Partial(_draw, float(self.additive) or None, float(self.multiplicative) or None)
 
     @staticmethod
-    def perturb(function: Function, draw: Tree) -> Function:
-        factor, tilt = draw
+    def batch(function: Function, draw: Tree, point: Tree) -> Array:
+        (factor, tilt), value = draw, function(point)
+        noisy = value if factor is None else factor * value
+        return _with_slope_of(value, noisy if tilt is None else noisy + jnp.sum(tilt * ravel_pytree(point)[0]))
 
-        def noisy(point: Tree) -> Array:
-            value = function(point) if factor is None else factor * function(point)
-            return value if tilt is None else value + jnp.sum(tilt * ravel_pytree(point)[0])
 
-        return noisy
+@jax.custom_jvp
+def _with_slope_of(value: Array, other: Array) -> Array:
+    return value
+
+
+_with_slope_of.defjvp(lambda primals, tangents: (_with_slope_of(*primals), tangents[1]))
 
 
 def _draw(additive: Array, multiplicative: Array, ticket: Array, size: int, runs: Array) -> Tree:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 from jax.tree_util import Partial
@@ -18,6 +19,7 @@ class RowNoise:
 
     rows: int
     sampling: str = "independent"
+    arguments: ClassVar[tuple[Array, ...]] = (np.int64(0),)
 
     def tickets(self, seed: int, runs: int) -> Callable[[int], Array]:
         streams = [epoch_samples(self.rows, seed + run, self.sampling) for run in range(runs)]
@@ -37,8 +39,8 @@ class RowNoise:
         return Partial(_rows_of)
 
     @staticmethod
-    def perturb(function: Function, draw: Array) -> Function:
-        return lambda weights: function(weights, draw)
+    def batch(function: Function, draw: Array, point: Array) -> Array:
+        return function(point, draw)
 
 
 def _rows_of(ticket: Array, size: int, runs: Array) -> Array:

@@ -3,21 +3,26 @@
 import warnings
 from collections.abc import Collection, Mapping, Sequence
 from numbers import Integral
+from operator import call
 from typing import TypedDict, Unpack
 
 import jax
 import numpy as np
+from jax.tree_util import Partial
 
-from optscape.arrays import Tree
-from optscape.errors import DivergenceWarning, InputError, require_count
+from optscape.arrays import Array, Tree
+from optscape.errors import DivergenceWarning, InputError, outside_level, require_count
 from optscape.methods.chunks import chunks
-from optscape.methods.loop import Loop, Observer, run_chunk
-from optscape.methods.momentum import Method, State
+from optscape.methods.loop import Batch, Loop, Observer, run_chunk
+from optscape.methods.momentum import Coefficients, Method, State
 from optscape.methods.noise import Noise
-from optscape.methods.optimisers import Optimiser, prepare
+from optscape.methods.optimisers import Optimiser
 from optscape.methods.path import Path, all_overflowed, assemble_path
-from optscape.objectives.flat import Layout
-from optscape.objectives.objective import Function, Objective, as_objective, as_point, as_pytree
+from optscape.methods.rules import prepare
+from optscape.objectives.flat import Layout, flatten
+from optscape.objectives.objective import Function, Objective, as_objective, as_point
+from optscape.objectives.snapshots import snapshot
+from optscape.runtime.precision import double_precision
 
 MOST_NUMBERS = 2 * 10**8
 """The most numbers in an ensemble's state, and in a run's records."""
@@ -91,6 +96,7 @@ def run_batch(
     return _run(objective, [method], starts, steps, **options)
 
 
+@double_precision()
 def _run(
     objective: Objective | Function,
     methods: Sequence[Method | Optimiser],
@@ -115,12 +121,15 @@ def _run(
     starts = _points(starts)
     width = runs or (None if noise is None else 1)
     _refuse_excess(starts[0], len(methods) * len(starts), width or 1, steps, every, len(keep), keep_runs)
-    rules, first_states = zip(*(prepare(method, starts) for method in methods), strict=True)
+    objective = as_objective(objective)
+    function = objective.traced(starts[0])
+    batch, draw = _batches(objective, function, noise, starts[0])
+    rules, first_states = zip(*(prepare(method, starts, Partial(call, batch, draw)) for method in methods), strict=True)
     loop = Loop(
-        function=as_objective(objective).traced(starts[0]),
-        observe=None if observe is None else as_pytree(observe),
+        function=function,
+        observers=None if observe is None else [_observer(observe, state) for state in first_states],
         draw=None if noise is None else noise.draw,
-        perturb=None if noise is None else noise.perturb,
+        batch=batch,
         rules=rules,
         runs=width,
         every=every,
@@ -154,8 +163,30 @@ def _run(
     ]
     if warn and (diverged := [path.diverged_at for path in paths if path.diverged_at is not None]):
         which = "the run" if len(paths) == 1 else f"{len(diverged)} of {len(paths)} runs"
-        warnings.warn(f"{which} diverged at step {min(diverged)}", DivergenceWarning, stacklevel=3)
+        warnings.warn(f"{which} diverged at step {min(diverged)}", DivergenceWarning, stacklevel=outside_level())
     return paths
+
+
+def _batches(objective: Objective, function: Function, noise: Noise | None, start: Tree) -> tuple[Batch, Tree]:
+    """What the steps see, and the shapes of one run's draw."""
+    if noise is None:
+        return Partial(_whole, function), None
+    ticket = noise.tickets(0, 1)(1)[0]
+    draw = jax.eval_shape(lambda: _first_row(noise.draw(ticket, flatten(start).size, np.arange(1)), axis=-1))
+    return Partial(noise.batch, objective.traced(start, *noise.arguments) if noise.arguments else function), draw
+
+
+def _whole(function: Function, _: None, point: Tree) -> Array:
+    return function(point)
+
+
+def _observer(observe: Observer, states: State) -> Observer:
+    state = jax.eval_shape(_first_row, states)
+    return snapshot(observe, state, state, Coefficients(*np.zeros(3)))
+
+
+def _first_row(tree: Tree, axis: int = 0) -> Tree:
+    return jax.tree.map(lambda leaf: jax.lax.index_in_dim(leaf, 0, axis % leaf.ndim, keepdims=False), tree)
 
 
 def _check_counts(steps: int, seed: int, every: int, runs: int | None, keep: Collection[int]) -> None:

@@ -7,7 +7,6 @@ from typing import Any
 
 import jax
 import numpy as np
-from jax.extend.core import jaxpr_as_fun
 from jax.tree_util import Partial
 
 from optscape.arrays import Array, Floats, Tree
@@ -41,7 +40,7 @@ def flatten(tree: Tree) -> Floats:
 
 
 def flat_function(objective: Objective | Function, point: Tree) -> tuple[Function, Floats, Layout]:
-    """The objective as a function of one vector (and as a pytree, for compiled code), the point, and its layout."""
+    """The objective's snapshot (see `Objective.traced`) as a function of one vector, the point, and its layout."""
     point = as_point(point)
     layout = Layout.of(point)
     return Partial(layout, as_objective(objective).traced(point)), flatten(point), layout
@@ -49,8 +48,7 @@ def flat_function(objective: Objective | Function, point: Tree) -> tuple[Functio
 
 def frozen(function: Function, point: Floats) -> Function:
     """What a flat function computes now, whatever later happens to the variables that it closes over."""
-    evaluate = jaxpr_as_fun(jax.make_jaxpr(function)(point))
-    return Partial(lambda x: evaluate(x)[0])
+    return as_objective(function).traced(point)
 
 
 @jax.jit

@@ -1,8 +1,6 @@
 """A function to minimise, and the checks that a user's function and start must pass."""
 
 import numbers
-import re
-import warnings
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -13,8 +11,11 @@ import numpy as np
 from jax.tree_util import Partial
 
 from optscape.arrays import Array, Tree
-from optscape.errors import InputError, PrecisionWarning
-from optscape.objectives.tracing import Pinned, fingerprint, trace_scalar
+from optscape.errors import InputError
+from optscape.objectives.snapshots import as_pytree as as_pytree
+from optscape.objectives.snapshots import copied, shared, with_derivatives
+from optscape.objectives.tracing import as_scalar, trace_scalar
+from optscape.runtime.precision import double_precision
 
 Function = Callable[..., Array]
 
@@ -27,7 +28,7 @@ class Objective:
     >>> valley.gradient([1.0, 1.0]).tolist()
     [0.01, 1.0]
 
-    Wrap large data as ``jax.tree_util.Partial(function, data)`` to keep them out of the compiled code.
+    Each call of the library reads the function, and the data that it closes over, as they are at that time.
     """
 
     function: Function
@@ -36,61 +37,46 @@ class Objective:
     sealed: bool = field(default=False, init=False, repr=False)
 
     @staticmethod
+    @double_precision()
     def of_sealed(function: Partial) -> "Objective":
         """For a function that reads nothing but its arguments, so that one check serves all points of a shape."""
-        objective = Objective(jax.device_put(function))
+        objective = Objective(copied(function))
         object.__setattr__(objective, "sealed", True)
         return objective
 
+    @double_precision()
     def __call__(self, point: Tree) -> float:
         point = as_point(point)
-        return float(self.traced(point)(point))
+        return float(shared(self._trace(point))(point))
 
+    @double_precision()
     def gradient(self, point: Tree) -> Tree:
         point = as_point(point)
         return jax.tree.map(np.asarray, jax.grad(self.traced(point))(point))
 
-    def traced(self, point: Tree) -> Function:
-        """The function, checked at `point`, as a pytree that compiled code can take as an argument."""
+    @double_precision()
+    def traced(self, point: Tree, *more: Tree) -> Function:
+        """The function as it is now, for points shaped like this one, as a pytree that compiled code can take.
+
+        Later changes to what it reads reach neither its values nor its first two derivatives. `more` are further
+        arguments, such as a row's number.
+        """
+        value = self._trace(point, *more)
+        return value if self.sealed else with_derivatives(value, point, *more)
+
+    def _trace(self, *arguments: Tree) -> Partial:
         function = as_pytree(self.function)
-        pinned = _pin_sealed(*_outline((function, point))) if self.sealed else _pin(function, point)
-        checked = Partial(_Scalar(pinned), *function.args, **function.keywords)
-        return checked if self.sealed else jax.device_put(checked)
-
-
-def _pin(function: Partial, point: Tree) -> Pinned:
-    jaxpr = trace_scalar(function, point)
-    if re.search(r"f(32|16)\[", str(jaxpr)):
-        warnings.warn(
-            "part of the function is computed in float32, so results have about 7 digits; make its arrays with "
-            "NumPy in float64, or call jax.config.update('jax_enable_x64', True) before making them",
-            PrecisionWarning,
-            stacklevel=4,
-        )
-    return Pinned(function.func, id(function.func), fingerprint(jaxpr))
+        if not self.sealed:
+            return trace_scalar(function, *arguments)
+        leaves, structure = jax.tree.flatten((function, *arguments))
+        _check_sealed(structure, tuple((leaf.shape, leaf.dtype) for leaf in leaves))
+        return Partial(as_scalar, function)
 
 
 @lru_cache(256)
-def _pin_sealed(structure: Any, leaves: tuple[tuple[Any, Any], ...]) -> Pinned:
-    return _pin(*structure.unflatten(jax.ShapeDtypeStruct(*leaf) for leaf in leaves))
-
-
-def _outline(tree: Tree) -> tuple[Any, tuple[tuple[Any, Any], ...]]:
-    leaves, structure = jax.tree.flatten(tree)
-    return structure, tuple((leaf.shape, leaf.dtype) for leaf in leaves)
-
-
-@dataclass(frozen=True)
-class _Scalar:
-    function: Function
-
-    def __call__(self, *arguments: Any, **keywords: Any) -> Array:
-        return jax.numpy.asarray(self.function(*arguments, **keywords), float).reshape(())
-
-
-def as_pytree(function: Any) -> Partial:
-    """A function that compiled code can take as an argument. Wrapping twice would hide its data from JAX."""
-    return function if isinstance(function, Partial) else Partial(function)
+def _check_sealed(structure: Any, leaves: tuple[tuple[Any, Any], ...]) -> None:
+    function, *arguments = structure.unflatten(jax.ShapeDtypeStruct(*leaf) for leaf in leaves)
+    trace_scalar(Partial(lambda point, function, *more: function(point, *more)), arguments[0], function, *arguments[1:])
 
 
 def as_objective(function: Objective | Function) -> Objective:

@@ -1,56 +1,57 @@
-"""Look at what a user's JAX code computes, without running it."""
+"""Check what a user's function computes, without running it."""
 
-import hashlib
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+import warnings
 from typing import Any
 
 import jax
+import jax.numpy as jnp
 import numpy as np
+from jax._src.config import check_static_indices  # The public switch would reach the caller's other threads.
+from jax.tree_util import Partial
 
-from optscape.arrays import Tree
-from optscape.errors import InputError, user_line
-
-
-@dataclass(frozen=True)
-class Pinned:
-    """A function that equals an earlier one, and shares its compiled code, only while it computes the same thing.
-
-    JAX alone would reuse compiled code after a global variable of the function has changed.
-    """
-
-    function: Callable[..., Any] = field(compare=False)
-    identity: int
-    fingerprint: bytes
-
-    def __call__(self, *arguments: Any, **keywords: Any) -> Any:
-        return self.function(*arguments, **keywords)
+from optscape.arrays import Array, Tree
+from optscape.errors import InputError, PrecisionWarning, outside_level, user_line
+from optscape.objectives.jaxprs import equations
+from optscape.objectives.snapshots import trace
 
 
-def trace_scalar(function: Any, point: Tree) -> Any:
-    """The jaxpr of a function, given as a pytree, that must return one real number at `point`."""
+def trace_scalar(function: Partial, point: Tree, *more: Tree) -> Partial:
+    """The `trace` of a function that must return one real number at `point`."""
     try:
-        with _strict_indices():
-            jaxpr = jax.make_jaxpr(lambda wrapped, x: wrapped(x))(function, point)
+        with check_static_indices(True):  # By default JAX reads x[2] of a start of length 2 as x[1].
+            kept = trace(Partial(as_scalar, function), point, *more)
+    except _NotScalarError as error:
+        raise InputError(str(error)) from None
     except Exception as error:
         raise InputError(_explain(error, jax.tree.map(np.shape, point))) from error
-    outputs = [output.shape for output in jaxpr.out_avals]
-    if len(outputs) != 1 or np.prod(outputs[0]) != 1:
-        returned = " and ".join(f"an array of shape {shape}" for shape in outputs) or "nothing"
-        raise InputError(f"the function is not scalar: it must return one number, but returns {returned}")
-    if jaxpr.out_avals[0].dtype.kind == "c":
-        raise InputError("the function returns a complex number; it must return a real one")
-    return jaxpr
+    warn_of_low_precision(kept, "the function")
+    return kept
 
 
-def fingerprint(jaxpr: Any) -> bytes:
-    """A hash of a traced computation and its constants."""
-    digest = hashlib.sha256(str(jaxpr).encode())
-    for constant in jaxpr.consts:
-        is_key = jax.numpy.issubdtype(constant.dtype, jax.dtypes.prng_key)
-        digest.update(np.asarray(jax.random.key_data(constant) if is_key else constant).tobytes())
-    return digest.digest()
+class _NotScalarError(Exception):
+    pass
+
+
+def as_scalar(function: Partial, *arguments: Tree) -> Array:
+    outputs = jax.tree.leaves(function(*arguments))
+    if len(outputs) != 1 or np.size(outputs[0]) != 1:
+        returned = " and ".join(f"an array of shape {np.shape(output)}" for output in outputs) or "nothing"
+        raise _NotScalarError(f"the function is not scalar: it must return one number, but returns {returned}")
+    if jnp.iscomplexobj(outputs[0]):
+        raise _NotScalarError("the function returns a complex number; it must return a real one")
+    return jnp.asarray(outputs[0], float).reshape(())
+
+
+def warn_of_low_precision(kept: Any, name: str) -> None:
+    atoms = (atom for equation in equations(kept.func.jaxpr) for atom in (*equation.invars, *equation.outvars))
+    kinds = {str(getattr(atom.aval, "dtype", "")) for atom in atoms}
+    if low := sorted(kinds & {"float32", "float16", "bfloat16", "complex64"}):
+        warnings.warn(
+            f"part of {name} is computed in {' and '.join(low)}, so results have at most 7 digits; make its arrays "
+            "with NumPy in float64, or call jax.config.update('jax_enable_x64', True) before making them",
+            PrecisionWarning,
+            stacklevel=outside_level(),
+        )
 
 
 def _explain(error: Exception, shapes: Tree) -> str:
@@ -62,15 +63,3 @@ def _explain(error: Exception, shapes: Tree) -> str:
     if isinstance(error, TypeError | ValueError | IndexError | KeyError):
         return f"the function fails{where} on a start of shape {shapes}: {cause}"
     return f"the function fails with {type(error).__name__}{where}: {cause}"
-
-
-@contextmanager
-def _strict_indices() -> Iterator[None]:
-    """By default JAX reads x[2] of a start of length 2 as x[1]."""
-    option = "jax_check_static_indices"
-    before = jax.config.values[option]
-    jax.config.update(option, True)
-    try:
-        yield
-    finally:
-        jax.config.update(option, before)

@@ -1,0 +1,151 @@
+"""Keep what a function computes now, whatever later happens to the variables and arrays that it reads.
+
+JAX finds compiled code by a function's identity, and so reuses it after a global has changed. A snapshot's identity is
+its computation. It is a pytree that compiled code takes as an argument, with copies of the function's data as leaves.
+"""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field, replace
+from functools import lru_cache, partial
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+from jax.tree_util import Partial
+
+from optscape.arrays import Array, Tree
+from optscape.objectives.derivatives import has_forward_mode, hessian_product
+from optscape.objectives.jaxprs import CUSTOM_RULES, detached, digest, signature, uses
+
+
+@dataclass(frozen=True)
+class Program:
+    """A traced computation, from a list of data and the function's arguments to its results."""
+
+    signature: Hashable = field(repr=False)
+    results: Any = field(repr=False)
+    jaxpr: Any = field(compare=False, repr=False)
+
+    def __call__(self, data: list[Array], *arguments: Tree) -> Tree:
+        inputs, constants = [*data, *jax.tree.leaves(arguments)], len(self.jaxpr.constvars)
+        return self.results.unflatten(jax.core.eval_jaxpr(self.jaxpr, inputs[:constants], *inputs[constants:]))
+
+
+def snapshot(function: Callable[..., Tree], *arguments: Tree) -> Partial:
+    """For arguments shaped like these, and for its results only. One that will be differentiated starts at `trace`.
+
+    >>> scales = [2.0]
+    >>> double = snapshot(lambda x: scales[0] * x, 1.0)
+    >>> scales[0] = 3.0
+    >>> float(double(5.0))
+    10.0
+    """
+    return shared(trace(function, *arguments))
+
+
+def trace(function: Callable[..., Tree], *arguments: Tree) -> Partial:
+    """A snapshot that still has its own custom derivative rules, which `with_derivatives` reads."""
+    function = as_pytree(function)
+    traced, shapes = jax.make_jaxpr(lambda f, *each: f(*each), return_shape=True)(function, *arguments)
+    program = Program(signature(traced.jaxpr), jax.tree.structure(shapes), detached(traced.jaxpr))
+    return Partial(program, copied([*traced.consts, *jax.tree.leaves(function)]))
+
+
+def shared(traced: Partial) -> Partial:
+    """JAX compares programs at each call of compiled code, which is quick only when equal ones are one object."""
+    return Partial(_first_equal(traced.func), *traced.args)
+
+
+@lru_cache(128)
+def _first_equal(program: Program) -> Program:
+    return program
+
+
+def same(first: Partial, second: Partial) -> bool:
+    """Whether two snapshots compute the same from the same data."""
+    return first.func == second.func and all(
+        digest(a) == digest(b) for a, b in zip(*first.args, *second.args, strict=True)
+    )
+
+
+def copied(tree: Tree) -> Tree:
+    """On JAX's device. On a CPU that would otherwise share its memory with a NumPy array."""
+    return jax.device_put(jax.tree.map(detached, tree))
+
+
+def as_pytree(function: Any) -> Partial:
+    """A function that compiled code can take as an argument. Wrapping twice would hide its data from JAX."""
+    return function if isinstance(function, Partial) else Partial(function)
+
+
+def with_derivatives(value: Partial, point: Tree, *more: Tree) -> Partial:
+    """From a scalar `trace`, a snapshot whose first and second derivatives by `point` are kept, in both modes."""
+    program: Any = value.func
+    if not uses(program.jaxpr, *CUSTOM_RULES):
+        return shared(value)
+    data = value.args[0]
+
+    def keep(derivative: Callable[..., Tree], *arguments: Tree) -> Partial:
+        """They share the value's data, which may be large."""
+        return snapshot(lambda data, *each: derivative(Partial(program, data), *each), data, *arguments)
+
+    try:
+        first = keep(_first, more, point)
+    except (TypeError, ValueError, NotImplementedError):
+        # There is no derivative to keep. Asking for one must raise this error again, so no earlier code may serve.
+        return Partial(replace(program, signature=object()), data)
+    second = keep(_second, more, point, point)
+    programs = _Differentiable(shared(value).func, first.func, second.func)
+    return Partial(programs, (data, first.args[0], second.args[0]))
+
+
+def _first(function: Partial, more: Tree, point: Tree) -> Tree:
+    return jax.value_and_grad(function)(point, *more)
+
+
+def _second(function: Partial, more: Tree, point: Tree, vector: Tree) -> Tree:
+    first = partial(_first, function, more)
+    if has_forward_mode(first, point):
+        return jax.jvp(first, (point,), (vector,))
+    value, gradient = first(point)
+    return (value, gradient), (_dot(gradient, vector), hessian_product(lambda x: function(x, *more), point, vector))
+
+
+def _dot(first: Tree, second: Tree) -> Array:
+    return sum(jax.tree.leaves(jax.tree.map(lambda a, b: jnp.sum(a * b), first, second)))
+
+
+@dataclass(frozen=True)
+class _Differentiable:
+    """Programs for f, for f and its gradient, and for those two with their changes along a vector."""
+
+    value: Callable[..., Tree]
+    first: Callable[..., Tree]
+    second: Callable[..., Tree]
+
+    def __call__(self, data: Tree, point: Tree, *more: Tree) -> Array:
+        return _kept_value(self, (*data, more), point)
+
+
+@partial(jax.custom_jvp, nondiff_argnums=(0,))
+def _kept_value(programs: _Differentiable, fixed: Tree, point: Tree) -> Array:
+    data, _, _, more = fixed
+    return programs.value(data, point, *more)
+
+
+@partial(jax.custom_jvp, nondiff_argnums=(0,))
+def _kept_first(programs: _Differentiable, fixed: Tree, point: Tree) -> Tree:
+    data, own, _, more = fixed
+    return programs.first(own, data, more, point)
+
+
+@_kept_value.defjvp
+def _value_rule(programs: _Differentiable, primals: Tree, tangents: Tree) -> Tree:
+    value, gradient = _kept_first(programs, *primals)
+    return value, _dot(gradient, tangents[1])
+
+
+@_kept_first.defjvp
+def _first_rule(programs: _Differentiable, primals: Tree, tangents: Tree) -> Tree:
+    (data, _, own, more), point = primals
+    return programs.second(own, data, more, point, tangents[1])
