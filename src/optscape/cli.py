@@ -30,13 +30,19 @@ Out = Annotated[Path | None, Option(metavar="DIR", help="Write figures, tables a
 Json = Annotated[bool, Option("--json", help="Print the summary as JSON, and nothing else.")]
 OwnOptimiser = Annotated[str | None, Option(metavar=CODE, help="An optax transformation, or an object like one.")]
 Label = Annotated[
-    str | None, Option(metavar="COLUMN", help="Name or number. [default: label, class, target, or the last]")
+    str | None, Option(metavar="COLUMN", help="Name or number. [default: label, class, target, or the last that fits]")
 ]
 Positive = Annotated[str | None, Option(metavar="CLASS", help="The class that counts as +1 against the rest.")]
 Header = Annotated[bool | None, Option(help="Whether the table has a header, where that is in doubt.")]
 Decimal = Annotated[str | None, Option(metavar=".|,", help="The decimal mark, where that is in doubt.")]
 Categorical = Annotated[list[str] | None, Option(metavar="COLUMN", help="Read a column as categories. Repeatable.")]
 Ignore = Annotated[list[str] | None, Option(metavar="COLUMN", help="Leave a column out. Repeatable.")]
+Keep = Annotated[
+    list[str] | None, Option(metavar="COLUMN", help="Use a column that looks like an identifier. Repeatable.")
+]
+Missing = Annotated[
+    str | None, Option(metavar="refuse|drop", help="What becomes of rows with missing cells. [default: refuse]")
+]
 Device = Annotated[str, Option(metavar="cpu|gpu", help="Where JAX computes.")]
 Seed = Annotated[int | None, Option(help="[default: 0]")]
 
@@ -95,7 +101,7 @@ def diagnose(
 
 @app.command()
 def sweep(
-    data: Annotated[str, Argument(help="LIBSVM or CSV; plain, .gz, .bz2 or .xz.")],
+    data: Annotated[str, Argument(help="LIBSVM, CSV, ARFF or Parquet. Text may be compressed.")],
     label: Label = None,
     positive: Positive = None,
     loss: Annotated[str | None, Option(metavar="logistic|squared", help="[default: logistic]")] = None,
@@ -119,6 +125,8 @@ def sweep(
     decimal: Decimal = None,
     categorical: Categorical = None,
     ignore: Ignore = None,
+    keep: Keep = None,
+    missing: Missing = None,
     device: Device = "cpu",
     out: Out = None,
     json: Json = False,
@@ -153,6 +161,8 @@ def probe(
     decimal: Decimal = None,
     categorical: Categorical = None,
     ignore: Ignore = None,
+    keep: Keep = None,
+    missing: Missing = None,
     device: Device = "cpu",
     out: Out = None,
     json: Json = False,

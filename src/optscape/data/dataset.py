@@ -1,14 +1,15 @@
 """A table of examples as a sparse matrix with targets."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array, diags_array, issparse
+from scipy.sparse import csr_array, diags_array, hstack, issparse
 
 from optscape.arrays import Floats
+from optscape.data.identifiers import row_number_notes
 from optscape.data.limits import LIMITS, require_within
 from optscape.errors import InputError, require_choice
 from optscape.objectives.linear import checked_examples
@@ -18,18 +19,22 @@ from optscape.objectives.linear import checked_examples
 class Dataset:
     """One row of `features` per target. For two classes the targets are ±1, and `positive` names the class +1.
 
-    `label` says where in a file the targets came from.
+    `label` says where in a file the targets came from. `left_out` maps each column that was taken for an identifier
+    to the reason, and `dropped_rows` counts the rows that had missing cells. `notes` tells all this in sentences.
     """
 
     features: csr_array
     targets: Floats
     positive: str | None = None
     label: str = "the labels"
+    left_out: dict[str, str] = field(default_factory=dict)
+    dropped_rows: int = 0
+    notes: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         _require_small(self.features)  # Before the conversion, which takes memory for every row and non-zero.
         features, targets = checked_examples(self.features, self.targets)
-        if not features.nnz:
+        if not features.data.any():
             raise InputError("needs a non-zero matrix, but every feature is 0")
         _require_small(features)
         object.__setattr__(self, "features", features)
@@ -41,7 +46,13 @@ class Dataset:
         if np.any(pd.isna(np.asarray(labels))):
             raise InputError("the labels hold NaN or None")
         classes, codes = np.unique(labels, return_inverse=True)
-        return Dataset(features, 2.0 * codes - 1, str(classes[1])) if len(classes) == 2 else Dataset(features, labels)
+        data = Dataset(features, 2.0 * codes - 1, str(classes[1])) if len(classes) == 2 else Dataset(features, labels)
+        data.notes.extend(row_number_notes(data.features))
+        return data
+
+    def with_intercept(self) -> "Dataset":
+        """With a last feature that is 1 in every row. A regulariser treats its weight like any other."""
+        return replace(self, features=hstack([self.features, csr_array(np.ones((len(self.targets), 1)))], format="csr"))
 
     def scaled(self, scaling: str) -> "Dataset":
         """`raw` leaves the data alone, `unit` gives each row norm 1, and `columns` gives each column maximum 1."""

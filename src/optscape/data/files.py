@@ -4,17 +4,17 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-import pandas as pd
 import pyarrow as pa
-from scipy.sparse import csr_array
 
 from optscape.data.dataset import Dataset, as_features
-from optscape.data.labels import as_targets
+from optscape.data.faults import Faults
+from optscape.data.identifiers import row_number_notes
+from optscape.data.labels import Labels
 from optscape.data.libsvm import looks_like_libsvm, read_libsvm
-from optscape.data.tables.columns import typed_columns
-from optscape.data.tables.delimited import Table, read_table
-from optscape.data.tables.header import LABEL_NAMES
-from optscape.data.text import Text, open_text
+from optscape.data.selection import Choices, select
+from optscape.data.tables.delimited import read_table
+from optscape.data.tables.frames import read_arff, read_parquet
+from optscape.data.text import Text, is_arff, is_parquet, open_text
 from optscape.errors import InputError, require_choice
 
 
@@ -28,57 +28,64 @@ def read_dataset(
     decimal: str | None = None,
     categorical: Sequence[str] = (),
     ignore: Sequence[str] = (),
+    keep: Sequence[str] = (),
+    missing: str = "refuse",
 ) -> Dataset:
-    """Read LIBSVM or a delimited table, plain or compressed. Text columns become indicator columns.
+    """Read LIBSVM, a delimited table, ARFF or Parquet. Text columns become indicator columns.
 
-    Two label values become ±1, as does `positive` against the rest. With `regression`, more than two numbers stay.
+    Identifiers and row numbers are left out, which the result's `left_out` and `notes` record. A file that cannot be
+    read raises one `InputError` with all of its faults.
+
+    Args:
+        path: The file. Text may be packed with gzip, bzip2, xz or zip.
+        label: The column of labels, by name or by number from 1.
+        positive: The class that becomes +1, against −1 for the rest. Two classes need none.
+        regression: Whether more than two numbers may stay as they are.
+        header: Whether the first row names the columns, where that is in doubt.
+        decimal: The decimal mark, "." or ",", where that is in doubt.
+        categorical: Columns to read as categories, whatever they hold.
+        ignore: Columns to leave out.
+        keep: Columns to use although they look like identifiers.
+        missing: "refuse" a table with missing cells, or "drop" their rows.
     """
-    label = None if label is None else str(label)
     require_choice("decimal", decimal or ".", (".", ","))
+    require_choice("missing", missing, ("refuse", "drop"))
+    label = None if label is None else str(label)
+    choices, faults = Choices(label, positive, regression, decimal, categorical, ignore, keep, missing), Faults()
     try:
-        with open_text(Path(path)) as text:
-            if not looks_like_libsvm(text):
-                features, labels, where = _from_table(text, label, header, decimal, categorical, ignore)
-            elif label or categorical or ignore:
-                raise InputError("LIBSVM data have no named columns; the label is the first entry of each line")
-            else:
-                (features, labels), where = read_libsvm(text, decimal), "the labels"
-        targets, positive = as_targets(labels, where, positive, regression)
-        if not features.data.any():
-            raise InputError("every feature is 0")
-        return Dataset(features, targets, positive, where)
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from None
+        data = _read(Path(path), header, choices, faults)
+    except InputError as error:  # Past this fault, nothing more can be found out.
+        data = None
+        faults.add(str(error))
+    if data is None:
+        raise InputError(f"{path}: {faults.refusal()}")
+    return data
 
 
-def _from_table(
-    text: Text,
-    label: str | None,
-    header: bool | None,
-    decimal: str | None,
-    categorical: Sequence[str],
-    ignore: Sequence[str],
-) -> tuple[csr_array, pd.Series, str]:
-    table = read_table(text, header, label)
-    used = set(range(len(table.names))) - _find_all(table, ignore)
-    if len(used) < 2:
-        raise InputError("there must be a label column and at least one more")
-    target = table.find(label) if label else _default_label(table, sorted(used))
-    columns = typed_columns(table, sorted({*used, target}), _find_all(table, categorical), decimal)
-    labels, where = pd.Series(columns.pop(target), table.rows.lines), f"the label column {table.names[target]!r}"
+def _read(path: Path, header: bool | None, choices: Choices, faults: Faults) -> Dataset | None:
+    if is_parquet(path):
+        table = read_parquet(path)
+    else:
+        with open_text(path) as text:
+            if looks_like_libsvm(text):
+                return _from_libsvm(text, choices, faults)
+            table = read_arff(text) if is_arff(text) else read_table(text, header, choices.label, faults)
+    chosen = select(table, choices, faults)
+    if faults.causes:
+        return None
     del table  # The matrix can take the memory of the cells.
     pa.default_memory_pool().release_unused()
-    return as_features(list(columns.values())), labels, where
+    targets, positive = chosen.labels.targets(choices.positive)
+    features = as_features(chosen.features)
+    return Dataset(features, targets, positive, chosen.labels.where, chosen.left_out, chosen.dropped_rows, chosen.notes)
 
 
-def _find_all(table: Table, names: Sequence[str]) -> set[int]:
-    return {table.find(str(name)) for name in ([names] if isinstance(names, str) and names else names)}
-
-
-def _default_label(table: Table, used: list[int]) -> int:
-    named = [column for column in used if table.names[column].casefold().lstrip("#") in LABEL_NAMES]
-    if len(named) > 1:
-        raise InputError(
-            f"both {table.names[named[0]]!r} and {table.names[named[1]]!r} could be the label; name it (--label)"
-        )
-    return (named or used)[-1]
+def _from_libsvm(text: Text, choices: Choices, faults: Faults) -> Dataset | None:
+    if choices.label or choices.categorical or choices.ignore or choices.keep:
+        faults.add("LIBSVM data have no named columns; the label is the first entry of each line")
+    features, cells = read_libsvm(text, choices.decimal)
+    labels = Labels(cells.rename_axis("line"), "the labels")
+    labels.check(choices.positive, choices.regression, faults)
+    if faults.causes:
+        return None
+    return Dataset(features, *labels.targets(choices.positive), notes=row_number_notes(features))

@@ -1,59 +1,91 @@
 """A file's labels as targets: ±1 for classes, or the numbers themselves."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from optscape.arrays import Floats
+from optscape.data.faults import Faults, listed
 from optscape.data.tables.numerals import MISSING, plain_numbers
 from optscape.data.text import clean
-from optscape.errors import InputError, nearest
+from optscape.errors import nearest
 
 SIGNS = {"+": "1", "-": "-1"}
+FEW_CLASSES = 10
+"""A column with more values than this is hardly meant as classes."""
 
 
-def as_targets(labels: pd.Series, where: str, positive: str | None, regression: bool) -> tuple[Floats, str | None]:
-    """The targets, and the name of the class +1 if there is one. `labels` are indexed by line number."""
-    values = labels if labels.dtype == float else _values(labels.astype(str))
-    codes, classes = pd.factorize(values, sort=True)
-    if len(classes) < 2:
-        raise InputError(f"there is only one class in {where}: {_name(classes[0])}")
-    if positive is None and len(classes) > 2:
-        if regression and values.dtype == float:
-            return values.to_numpy(copy=True), None
-        raise _too_many(values, classes, where)
-    index = 1 if positive is None else _find(str(positive), classes, where)
-    return np.where(codes == index, 1.0, -1.0), _name(classes[index])
+@dataclass(frozen=True)
+class Labels:
+    """A column that is, or might be, the label. `cells` are indexed by line, and `where` names them in a message."""
+
+    cells: pd.Series
+    where: str
+
+    @cached_property
+    def values(self) -> pd.Series:
+        """Numbers if all are, so that +1, 1 and 1.0 are one class."""
+        if (cells := self.cells.dropna()).dtype == float:
+            return cells
+        words = cells.astype(str).str.lower().replace(SIGNS)
+        numbers = plain_numbers(pa.array(words))
+        return words if numbers is None else pd.Series(numbers, words.index)
+
+    @cached_property
+    def classes(self) -> pd.Index:
+        return pd.Index(self.values.unique()).sort_values()
+
+    @property
+    def numeric(self) -> bool:
+        return bool(self.values.dtype == float)
+
+    def find(self, positive: str) -> float | str | None:
+        word = clean(str(positive)).strip().lower()
+        word = SIGNS.get(word, word)
+        spellings = plain_numbers(pa.array([word])) if self.numeric else [word, word.removesuffix(".")]
+        return next((each for each in ([] if spellings is None else spellings) if each in self.classes), None)
+
+    def usable(self, positive: str | None, regression: bool) -> bool:
+        if positive is not None:
+            return len(self.classes) >= 2 and self.find(positive) is not None
+        return len(self.classes) == 2 or (len(self.classes) > 2 and regression and self.numeric)
+
+    def check(self, positive: str | None, regression: bool, faults: Faults, others: Sequence[str] = ()) -> None:
+        """`others` name the columns with two values, if one of those may have been meant."""
+        if not self.numeric and (missing := self.values.isin(MISSING)).any():
+            faults.add(f"{self.values.index.name} {missing.idxmax()} has no usable label")
+        elif not self.usable(positive, regression):
+            cause, remedy = self._trouble(positive)
+            faults.add(
+                cause + (f"; or take a column with two values (--label): {listed(others)}" if others else ""), *remedy
+            )
+
+    def targets(self, positive: str | None) -> tuple[Floats, str | None]:
+        """The targets, and the name of the class +1 if there is one."""
+        if positive is None and len(self.classes) > 2:
+            return self.values.to_numpy(copy=True), None
+        chosen = self.classes[1] if positive is None else self.find(positive)
+        return np.where(self.values == chosen, 1.0, -1.0), _name(chosen)
+
+    def _trouble(self, positive: str | None) -> tuple[str, list[str]]:
+        names = [_name(value) for value in self.classes[: 10**4]]
+        if len(names) < 2:
+            return f"there is only one class in {self.where}: {names[0]}" if names else f"{self.where} is empty", []
+        if positive is not None:
+            return f"the class {positive!r} does not occur in {self.where}{nearest(positive, names)}", []
+        counts, shown = self.values.value_counts(), ", ".join(names[:6]) + (", …" if len(names) > 6 else "")
+        cause = f"there are {len(counts)} classes in {self.where} ({shown})"
+        if self.numeric and (len(counts) > FEW_CLASSES or (self.values % 1).any()):
+            return f"{cause}; fit them as numbers", ["--loss", "squared"]
+        if counts.min() == 1:
+            cause += f"; the rarest is on {self.values.index.name} {(self.values == counts.idxmin()).idxmax()}"
+        cause += "; name the positive one" + (", or fit the numbers (--loss squared)" if self.numeric else "")
+        return cause, ["--positive", _name(counts.idxmax())]
 
 
-def _values(labels: pd.Series) -> pd.Series:
-    """Numbers if all are, so that +1, 1 and 1.0 are one class."""
-    words = labels.str.lower().replace(SIGNS)
-    if (missing := words.isin(MISSING)).any():
-        raise InputError(f"line {missing.idxmax()} has no usable label")
-    numbers = plain_numbers(pa.array(words))
-    return words if numbers is None else pd.Series(numbers, labels.index)
-
-
-def _find(positive: str, classes: pd.Index, where: str) -> int:
-    word = clean(positive).strip().lower()
-    word = SIGNS.get(word, word)
-    spellings = plain_numbers(pa.array([word])) if classes.dtype == float else [word, word.removesuffix(".")]
-    for spelling in [] if spellings is None else spellings:
-        if spelling in classes:
-            return int(classes.get_loc(spelling))
-    names = map(_name, classes[: 10**4])
-    raise InputError(f"the class {positive!r} does not occur in {where}{nearest(positive, names)}")
-
-
-def _too_many(values: pd.Series, classes: pd.Index, where: str) -> InputError:
-    counts, shown = values.value_counts(), ", ".join(map(_name, classes[:6])) + (", …" if len(classes) > 6 else "")
-    rarest = f"; the rarest is on line {(values == counts.idxmin()).idxmax()}" if counts.min() == 1 else ""
-    return InputError(
-        f"there are {len(classes)} classes in {where} ({shown}){rarest}. Name the positive one (--positive), "
-        "another column (--label), or fit the numbers (--loss squared)"
-    )
-
-
-def _name(value: float | str) -> str:
+def _name(value: object) -> str:
     return value if isinstance(value, str) else f"{value:.15g}"

@@ -9,21 +9,25 @@ import unicodedata
 import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
+from zipfile import BadZipFile, ZipFile
 
 import numpy as np
 
+from optscape.data.faults import listed
 from optscape.data.limits import require_within
 from optscape.errors import InputError
 
-OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 BLOCK = 2**20
 KEPT_BYTES = 2**25
 SAMPLE_LINES = 500
-NOT_TEXT = "this is not UTF-8 text; save it as UTF-8 (in a spreadsheet: CSV UTF-8)"
+NOT_TEXT = (
+    "this is not UTF-8 text (plain, gzip, bzip2, xz or zip), nor a Parquet file; export the table as one of those "
+    "(in a spreadsheet: CSV UTF-8)"
+)
 
 # NFKC would turn 10³ into 103, and the punctuation of Chinese and Japanese text into separators and quotes.
 _FOLDED = re.compile("[^¹²³⁰-⁹，；｜＂]+")
@@ -44,19 +48,50 @@ class Text:
         return clean(block if block.endswith("\n") or not block else block + "\n")
 
 
+def _only_member(stream: IO[bytes]) -> IO[bytes]:
+    archive = ZipFile(stream)
+    names = [name for name in archive.namelist() if not name.endswith("/") and not name.startswith("__MACOSX/")]
+    if {"[Content_Types].xml", "mimetype"} & set(names):
+        raise InputError("this is a spreadsheet's own format; save the sheet as CSV UTF-8")
+    if len(names) != 1:
+        raise InputError(f"this zip archive holds {len(names)} files ({listed(names, most=6)}); unpack the one to read")
+    return archive.open(names[0])
+
+
+OPENERS: dict[bytes, Callable[..., Any]] = {
+    b"\x1f\x8b": gzip.open,
+    b"BZh": bz2.open,
+    b"\xfd7zXZ": lzma.open,
+    b"PK\3\4": _only_member,
+}
+"""By a file's first bytes, since downloads often lose their endings."""
+
+
 @contextmanager
 def open_text(path: Path) -> Iterator[Text]:
     try:
-        opener = OPENERS.get(path.suffix.lower(), open)
-        require_within("bytes", path.stat().st_size if opener is open else 0)
-        with opener(path, "rb") as stream:
-            source, counts = _measured(stream, repeatable=path.is_file())
+        with open(path, "rb") as packed, ExitStack() as stack:
+            opener = next((each for start, each in OPENERS.items() if packed.peek().startswith(start)), None)
+            require_within("bytes", 0 if opener else path.stat().st_size)
+            source, counts = _measured(stack.enter_context(opener(packed)) if opener else packed, path.is_file())
             with io.TextIOWrapper(source, encoding="utf-8-sig") as file:
                 yield Text(file, _sample(file), counts)
     except UnicodeDecodeError:
         raise InputError(NOT_TEXT) from None
-    except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
+    except (OSError, EOFError, lzma.LZMAError, zlib.error, BadZipFile, RuntimeError) as error:
         raise InputError(getattr(error, "strerror", None) or str(error)) from None
+
+
+def is_parquet(path: Path) -> bool:
+    """The byte after the mark tells it from a header that starts with these letters. A pipe is left unread."""
+    with suppress(OSError):
+        return path.is_file() and np.fromfile(path, np.uint8, 5).tobytes() == b"PAR1\x15"
+    return False
+
+
+def is_arff(text: Text) -> bool:
+    first = next((line.lstrip() for line in text.sample if not line.lstrip().startswith("%")), "")
+    return first.lower().startswith("@relation")
 
 
 def clean(text: str) -> str:

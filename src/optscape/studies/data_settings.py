@@ -1,8 +1,8 @@
 """How a study reads its data file."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from optscape.settings.base import Names, Section, Text
+from optscape.settings.base import ANY_CASE, Names, Section, Text
 
 
 class Reading(Section):
@@ -14,3 +14,5 @@ class Reading(Section):
     decimal: Literal[".", ","] | None = None
     categorical: Names = []
     ignore: Names = []
+    keep: Names = []
+    missing: Annotated[Literal["refuse", "drop"], ANY_CASE] = "refuse"

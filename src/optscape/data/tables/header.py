@@ -4,30 +4,30 @@ import re
 
 import pyarrow.compute as pc
 
+from optscape.data.faults import Faults
 from optscape.data.tables.numerals import MISSING, is_number
 from optscape.data.tables.rows import Rows
 from optscape.data.text import clean
-from optscape.errors import InputError
 
 LABEL_NAMES = ("label", "class", "target")
 
 _FRACTION = re.compile(r"[-+]?\d*[.,]\d+")
 
 
-def has_header(rows: Rows, width: int, label: str | None) -> bool:
+def has_header(rows: Rows, width: int, label: str | None, faults: Faults) -> bool:
     """A known `label` column helps."""
     line, first = rows.row(0)
     if label and not label.isdecimal() and clean(label).strip().casefold() in map(str.casefold, first):
         return True
     if len(votes := _votes(rows, first[:width])) != 1:
-        raise InputError(f"line {line} could be a header or a row; say which with header (--header, --no-header)")
-    return votes.pop()
+        faults.add(f"line {line} could be a header or a row; if it is a row, give --no-header instead", "--header")
+    return votes != {False}
 
 
 def _votes(rows: Rows, first: list[str]) -> set[bool]:
     sample = rows.cells[1 : 1 + min(500, max(10, 20_000 // len(first)))].to_pylist()
     below = {column: cells for column, cells in enumerate(zip(*sample, strict=False)) if any(cells)}
-    numeric = [column for column, cells in below.items() if 2 * sum(map(is_number, cells)) > len(cells)]
+    numeric = [column for column, cells in below.items() if 2 * sum(map(bool, map(is_number, cells))) > len(cells)]
     if not numeric:
         # Among categories, a name is a value that never comes again.
         return {_is_unique(rows, column) for column, cells in below.items() if len(set(cells)) < len(cells)}
@@ -45,13 +45,9 @@ def _votes_on_numbers(rows: Rows, first: list[str], below: dict[int, tuple[str, 
     odd = (
         whole
         and all(sum(map(bool, map(_FRACTION.fullmatch, below[c]))) > 0.9 * len(below[c]) for c in numeric)
-        and _has_own_words(rows, below, numeric)
+        and all(_is_unique(rows, column) for column in below.keys() - numeric)
     )
     return {True, False} if odd or (len(first) > 2 and first == counting) else set()
-
-
-def _has_own_words(rows: Rows, below: dict[int, tuple[str, ...]], numeric: list[int]) -> bool:
-    return all(_is_unique(rows, column) for column in below.keys() - numeric)
 
 
 def _is_unique(rows: Rows, column: int) -> bool:

@@ -6,7 +6,8 @@ from collections import Counter
 import numpy as np
 import pyarrow.compute as pc
 
-from optscape.data.tables.numerals import ANY_NUMBER, is_number
+from optscape.data.faults import Faults
+from optscape.data.tables.numerals import ANY_NUMBER, is_number, whole_matches
 from optscape.data.tables.rows import NO_TABLE, Row, Rows
 from optscape.errors import InputError
 
@@ -30,7 +31,7 @@ def without_comments(rows: Rows, width: int, separator: str) -> tuple[Rows, list
     marked = {index: rows.row(index) for index in np.flatnonzero(pc.starts_with(firsts, "#")).tolist()}
     if not marked:
         return rows, []
-    numbers_first = pc.any(pc.match_substring_regex(firsts.filter(rows.widths == width), f"^(?:{ANY_NUMBER})$")).as_py()
+    numbers_first = bool(whole_matches(firsts.filter(rows.widths == width), ANY_NUMBER).any())
     comments = {index: row for index, row in marked.items() if _is_comment(row, width, separator, numbers_first)}
     return rows.without(list(comments)), list(comments.values())
 
@@ -41,13 +42,10 @@ def without_titles(rows: Rows, width: int) -> tuple[Rows, Row | None]:
     return rows.between(count), rows.row(count - 1) if count else None
 
 
-def without_rule(rows: Rows) -> Rows:
-    """Markdown and database shells draw a line below the header."""
-    return rows.without([1]) if len(rows) > 1 and all(map(_RULE.fullmatch, _filled(rows.row(1)))) else rows
-
-
 def without_footer(rows: Rows, width: int) -> Rows:
     """A row that was cut short must not pass for a footer, so one needs an empty line above it or a note's form."""
+    if len(rows) > 1 and all(map(_RULE.fullmatch, _filled(rows.row(1)))):  # Markdown's line below the header.
+        rows = rows.without([1])
     stop = len(rows)
     for index in range(len(rows) - 1, max(1, len(rows) - FOOTER_ROWS), -1):
         row = rows.row(index)
@@ -60,10 +58,11 @@ def without_footer(rows: Rows, width: int) -> Rows:
     return rows.between(0, stop)
 
 
-def refuse_totals(rows: Rows) -> None:
-    last = rows.row(len(rows) - 1)
-    if _TOTAL.fullmatch(last.cells[0]) and not _starts_a_row(rows, len(rows) - 1, last.cells[0]):
-        raise InputError(f"line {last.line} starts with {last.cells[0]!r}, like a row of totals; delete it")
+def without_totals(rows: Rows, faults: Faults) -> Rows:
+    line, (first, *_) = rows.row(len(rows) - 1)
+    if totals := bool(_TOTAL.fullmatch(first)) and not _starts_a_row(rows, len(rows) - 1, first):
+        faults.add(f"line {line} starts with {first!r}, like a row of totals; delete it")
+    return rows.between(0, -1) if totals and len(rows) > 2 else rows
 
 
 def _starts_a_row(rows: Rows, stop: int, cell: str) -> bool:
@@ -72,8 +71,7 @@ def _starts_a_row(rows: Rows, stop: int, cell: str) -> bool:
 
 def _is_comment(row: Row, width: int, separator: str, numbers_first: bool) -> bool:
     """A full row that starts like #ff0000 is data. So is one like #333, unless the first column holds numbers."""
-    first = row.cells[0]
-    if len(row.cells) != width or first.startswith("# "):
+    if (first := row.cells[0]).startswith("# ") or len(row.cells) != width:
         return True
     if first == "#":
         return numbers_first and separator == " "

@@ -4,8 +4,12 @@ import re
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from optscape.arrays import Floats
+
+Mask = NDArray[np.bool_]
 
 MISSING = ("", "na", "n/a", "#n/a", "nan", "-nan", "null", "?", "inf", "+inf", "-inf", "infinity", "-infinity")
 NUMBER = {
@@ -15,12 +19,11 @@ NUMBER = {
 }
 """By decimal mark. Both Python and Arrow read these patterns."""
 ANY_NUMBER = "|".join(f"(?:{pattern})" for pattern in NUMBER.values())
+is_number = re.compile(ANY_NUMBER).fullmatch
 
-_ANY_NUMBER = re.compile(ANY_NUMBER)
 
-
-def is_number(cell: str) -> bool:
-    return _ANY_NUMBER.fullmatch(cell) is not None
+def whole_matches(cells: pa.Array, pattern: str) -> Mask:
+    return np.asarray(pc.match_substring_regex(cells, f"^(?:{pattern})$"))
 
 
 def plain_numbers(cells: pa.Array) -> Floats | None:

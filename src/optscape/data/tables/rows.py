@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from optscape.data.limits import LIMITS, require_within
 from optscape.data.text import BLOCK, Text
@@ -115,9 +115,9 @@ def _require_narrow(line: str, separator: str) -> None:
 
 def _split_fast(block: str, separator: str) -> tuple[pa.ListArray, Lines] | None:
     """Several times as fast as `csv`, but only where quotes enclose no separator, line end or other quote."""
-    if not separator.isascii():
-        return None
-    rows = _cut_at_spaces(block) if separator == " " else _cut(block, separator)
+    lines = pc.split_pattern(pa.array([block[:-1]]), "\n").values
+    spaced = separator == " "
+    rows = pc.ascii_split_whitespace(pc.ascii_trim_whitespace(lines)) if spaced else pc.split_pattern(lines, separator)
     cells = pc.utf8_trim_whitespace(rows.values)
     if '"' in block:
         enclosed = np.asarray(pc.and_(pc.starts_with(cells, '"'), pc.ends_with(cells, '"')))
@@ -126,20 +126,6 @@ def _split_fast(block: str, separator: str) -> tuple[pa.ListArray, Lines] | None
             return None
         cells = pc.utf8_trim_whitespace(pc.ascii_trim(cells, '"'))
     return pa.ListArray.from_arrays(rows.offsets, cells), np.ones(len(rows), np.int64)
-
-
-def _cut(block: str, separator: str) -> pa.ListArray:
-    """The cells are views of the block, each with a space in place of the mark that ends it."""
-    codes = np.frombuffer(bytearray(block, "utf-8"), np.uint8)
-    ends = np.flatnonzero((codes == ord(separator)) | (codes == ord("\n")))
-    last = np.flatnonzero(codes[ends] == ord("\n"))
-    codes[ends] = ord(" ")
-    cells = pa.StringArray.from_buffers(len(ends), pa.py_buffer(_offsets(ends + 1)), pa.py_buffer(codes))
-    return pa.ListArray.from_arrays(_offsets(last + 1), cells)
-
-
-def _cut_at_spaces(block: str) -> pa.ListArray:
-    return pc.ascii_split_whitespace(pc.ascii_trim_whitespace(pa.array(block[:-1].split("\n"))))
 
 
 def _split_quoted(block: str, separator: str, text: Text, start: int) -> tuple[pa.ListArray, Lines]:
@@ -153,7 +139,7 @@ def _split_quoted(block: str, separator: str, text: Text, start: int) -> tuple[p
             yield seen[-1]
 
     split = partial(csv.reader, delimiter=separator, skipinitialspace=True)
-    reader, cells, stops, ends = split(source()), list[str](), [], [0]
+    reader, cells, stops, ends = split(source()), list[str](), [0], [0]
     try:
         while ends[-1] < len(lines):
             cells += next(reader) or [""]
@@ -163,8 +149,6 @@ def _split_quoted(block: str, separator: str, text: Text, start: int) -> tuple[p
             ends.append(len(seen))
     except csv.Error as error:
         raise InputError(f"line {start + ends[-1]} is broken, perhaps by a quote left open: {error}") from None
-    return pa.ListArray.from_arrays(_offsets(stops), pc.utf8_trim_whitespace(pa.array(cells))), np.diff(ends)
-
-
-def _offsets(stops: ArrayLike) -> NDArray[np.int32]:
-    return np.append(0, stops).astype(np.int32)
+    return pa.ListArray.from_arrays(pa.array(stops, pa.int32()), pc.utf8_trim_whitespace(pa.array(cells))), np.diff(
+        ends
+    )

@@ -1,0 +1,95 @@
+"""Tell identifiers and row numbers from measurements.
+
+A model that is given them can learn each row's label by heart, or read it off the order of a sorted file.
+"""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array
+
+from optscape.arrays import Floats
+
+FEWEST_ROWS = 5
+"""Fewer values than this can count up, or all differ, by chance."""
+MANY = 20
+
+_WORD = re.compile(r"[A-Z]+s?(?![a-z])|[A-Z]?[^\W\dA-Z_]+|#")
+_IDENTIFIER = re.compile(
+    r"(.* )?(ids?|uu?id|guid|identifier)( number| no| code)?|id .*|row ?(id|names?|num|number|no|index)"
+    r"|(user|customer|patient|passenger|subject|sample|record|case|item|order)id"
+)
+_SERIAL = re.compile(
+    r"(.* )?(no|nr|num|number|code|key|serial|#)"
+    r"|(index|idx|level|row|obs|observation|case|record|instant|sample|subject|patient|unnamed)( level)?"
+)
+_OWNER = re.compile(
+    r"subj|subject|patient|participant|person|respondent|customer|user|idno|idnum|idcode"
+    r"|(?!.*(?:ac|lip|hum|a|val|o|u|sol|[bgrm]r?|k|cov|rap)id$)[a-z]+id"  # Not words such as acid and paid.
+)
+
+
+class Finding(NamedTuple):
+    """`reason` follows "it". Where the finding is not `sure`, the column could as well be a measurement."""
+
+    reason: str
+    sure: bool = True
+
+
+def identify(name: str, column: Floats | pd.Categorical, first: bool, readable: bool = True) -> Finding | None:
+    """Why a column looks like an identifier, if it does. Amounts and dates are not `readable`, and differ anyway."""
+    words = " ".join(_WORD.findall(name)).lower()
+    if isinstance(column, np.ndarray):
+        head = column[:100]
+        if (head % 1 > 0).any() or ((values := column[~np.isnan(column)]) % 1).any():
+            return None
+    if _IDENTIFIER.fullmatch(words):
+        return Finding("is named like an identifier")
+    if isinstance(column, np.ndarray):
+        if _OWNER.fullmatch(words) and len(pd.unique(values)) > MANY / 2:
+            return Finding("holds whole numbers that seem to name people or things", sure=False)
+        # Most columns of whole numbers repeat themselves at once, and need no sorting.
+        return _among_numbers(values, words, first) if len(np.unique(head)) > len(head) / 5 else None
+    filled, different = int(column.notna().sum()), len(column.categories)
+    if readable and (different == filled >= FEWEST_ROWS or different > max(filled / 2, MANY)):
+        return Finding(f"holds {different} different texts in {filled} rows")
+    return None
+
+
+def _among_numbers(values: Floats, words: str, first: bool) -> Finding | None:
+    count, different, steps = len(values), len(pd.unique(values)), np.diff(values)
+    if count < 3 or different <= 2:
+        return None
+    if _SERIAL.fullmatch(words) and different >= 0.9 * count:
+        return Finding("is named like a serial number, and its values hardly repeat")
+    if count < FEWEST_ROWS:
+        return None
+    span, ordered = np.ptp(values) + 1, (steps > 0).all() or (steps < 0).all()
+    nameless = words in ("", "x", "v", "n", "i")  # Otherwise these could be years, ages or ranks.
+    # Files that were joined count their rows anew, but not as often as the hours of the day start again.
+    if (ordered and span <= 2 * count) or (np.mean(steps == 1) > 0.8 and different > count / 5):
+        return Finding("counts the rows", sure=nameless or values[0] in (0, 1))
+    # Measurements over this span would be expected to hold more than ten equal pairs.
+    if different == count and count**2 / (2 * span) > 10:
+        return Finding("numbers the rows, with no number twice", sure=nameless)
+    if ordered and count >= 2 * FEWEST_ROWS:
+        return Finding("holds whole numbers in order, with none twice", sure=False)
+    digits = np.floor(np.log10([max(values.min(), 1), max(values.max(), 1)])) + 1
+    long = digits[0] >= (4 if first else 6) and (first or digits[0] == digits[1])
+    if long and count >= MANY and different >= 0.9 * count:
+        return Finding("holds long whole numbers that hardly repeat", sure=False)
+    return None
+
+
+def row_number_notes(features: csr_array) -> list[str]:
+    """For a matrix, which has no columns to choose by name: a sentence for each feature that counts the rows."""
+    head = features[: 2 * FEWEST_ROWS]
+    steps = head[1:] - head[:-1]
+    columns, rises = np.unique(steps.indices[steps.data >= 1], return_counts=True)
+    return [
+        f"Feature {column + 1} {found.reason}, like an identifier. It is kept; remove it unless it is a measurement."
+        for column in columns[rises == steps.shape[0]][:MANY]
+        if (found := identify("", features[:, [column]].toarray().ravel(), first=False))
+    ]
