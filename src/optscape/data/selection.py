@@ -128,6 +128,9 @@ def _default_label(
             faults.add(cause, "--label", real[-1].option)
         last = real[-1]
     at_first, at_last = _labels(first), _labels(last)
+    if len(at_last.classes) < 2 and (pair := next((c for c in real if len(_labels(c).classes) == 2), None)):
+        faults.add(f"there is only one class in {at_last.where}; name another", "--label", pair.option)
+        return pair
     if first is last or len(at_first.classes) != 2 or not at_first.usable(choices.positive, False):
         return last
     count = len(at_last.classes)
