@@ -1,9 +1,17 @@
+import jax
+import jax.numpy as jnp
 import numpy as np
 import optax
 import pytest
 
-from optscape import MLP, InputError, probe_network
+from optscape import MLP, InputError, Nesterov, probe_network
 from optscape.data.npz import named_leaves, read_weights
+from optscape.pipeline.store import weights_file
+from optscape.report.sections import describe
+from optscape.studies.network import plots, tables
+from optscape.studies.network.buffers import split_buffers
+from optscape.studies.network.entry import run_study
+from optscape.studies.network.settings import NetworkStudy
 
 RNG = np.random.default_rng(0)
 INPUTS, TARGETS = RNG.normal(size=(4, 9)), RNG.normal(size=4)
@@ -20,8 +28,94 @@ def test_a_linear_model_has_its_closed_form_geometry():
     assert summary["largest_eigenvalue"] == pytest.approx(eigenvalues[-1])
     assert summary["geometry"]["aiming"] == pytest.approx(eigenvalues[0], rel=1e-3)  # Descent ends on the softest one.
     assert found.line.second_derivative.to_numpy() == pytest.approx(eigenvalues[0], rel=1e-3)
-    root = (0.005 * eigenvalues[0]) ** 0.5
-    assert found.curve.prescribed_momentum[0] == pytest.approx((1 - root) / (1 + root))
+    # The optimiser's step size is unknown, so nothing may be said that needs one.
+    assert np.isnan([summary["prescribed_momentum"], summary["geometry"]["theorem11_from_epoch"]]).all()
+    assert dict(describe(summary))["Theorem 11's ε ≤ √(μ/η)"].startswith("not judged")
+    assert "theorem11_from_epoch" not in tables.geometry(found.tables()).headings
+
+
+@pytest.mark.parametrize(
+    ("options", "step_size"),
+    [({}, 0.005), ({"optimiser": Nesterov.from_momentum(0.1, 0.5)}, 0.1), ({"epochs": 0}, np.nan)],
+    ids=["default", "a method of ours", "no training"],
+)
+def test_theorem_11_is_judged_at_the_step_size_that_ran(options, step_size):
+    with jax.enable_x64(False):
+        found = probe_network(linear, {"w": np.zeros(9)}, INPUTS, TARGETS, **{"epochs": 20, **options}, **QUICK)
+    mu = np.linalg.eigvalsh(INPUTS @ INPUTS.T / 4)[0]
+    root, allowed = (step_size * mu) ** 0.5, found.geometry["training"].allowed_curvature.iloc[-1]
+    assert allowed == pytest.approx((mu / step_size) ** 0.5, rel=1e-11, nan_ok=True)
+    assert found.curve.prescribed_momentum[0] == pytest.approx((1 - root) / (1 + root), rel=1e-11, nan_ok=True)
+    # None of them has reached a minimiser.
+    assert found.line.aiming.isna().all()
+    assert len(plots.landscape(found.tables()).figure.axes) == 2
+
+
+def test_the_summary_has_the_least_aiming_constant_of_its_tables():
+    """For f = (1 − cos 2w)/4, which is sin²(w)/2, the ratio is 2(w f′ − f)/w². It is negative from w = 1.17 on."""
+    options = QUICK | {"aiming": {"distances": [0.5, 1.0, 1.3]}}
+    found = probe_network(lambda w, x: x * jnp.sin(w), np.array([1e-9]), [1.0], [0.0], epochs=0, **options)
+    study, (near, far) = found.tables(), ((w * np.sin(2 * w) - np.sin(w) ** 2) / w**2 for w in (1.0, 1.3))
+    names = "aiming", "aiming_radius", "aiming_within_radius", "least_aiming_distance", "least_aiming"
+    assert [study["summary"]["geometry"][name] for name in names] == pytest.approx([1, 1, near, 1.3, far], rel=1e-5)
+    assert dict(describe(study["summary"]))["aiming μ"].startswith(f"{far:.4g} at distance 1.3, so no positive μ")
+    assert len(plots.landscape(study).figure.axes) == 3
+
+
+def test_running_statistics_in_a_weights_file_are_not_parameters(tmp_path):
+    (tmp_path / "net.py").write_text(
+        "def apply(p, x):\n"
+        "    return (x[:, p['order']] - p['bn.running_mean']) / p['bn.running_var'] ** 0.5 @ p['out.weight']\n"
+    )
+    buffers = {"bn.running_mean": INPUTS.mean(0), "bn.running_var": INPUTS.var(0), "bn.num_batches_tracked": 7}
+    buffers["order"] = np.arange(9)
+    np.savez(tmp_path / "weights.npz", **buffers, **{"out.weight": np.ones(9)})
+    np.savez(tmp_path / "data.npz", x=INPUTS, y=TARGETS)
+    files = {"data": "data.npz", "weights": "weights.npz", "apply": "net.py:apply"}
+    study = run_study(NetworkStudy(**{key: f"{tmp_path}/{name}" for key, name in files.items()}, epochs=5, **QUICK))
+    summary, normalised = study["summary"], (INPUTS - INPUTS.mean(0)) / INPUTS.std(0)
+    assert (summary["parameters"], set(summary["buffers"])) == (9, set(buffers))
+    assert summary["largest_eigenvalue"] == pytest.approx(np.linalg.norm(normalised, 2) ** 2 / 4)
+    for name, array in buffers.items():
+        np.testing.assert_array_equal(study[f"weights.{name}"], array, strict=True)
+
+
+def test_buffers_are_known_by_name_type_or_pattern():
+    one = np.ones(2)
+    weights = {"params": {"mean": one, "bias": 0, "pe": one}, "batch_stats": {"mean": one}, "mask": np.ones(2, bool)}
+    assert list(split_buffers(weights)[1].arrays) == ["batch_stats/mean", "mask"]
+    assert list(split_buffers(weights, ["*/pe"])[0]) == ["params/bias", "params/mean"]
+    assert not split_buffers({"w": np.arange(3)})[1].arrays
+    for pattern, message in (("param/pe", "nearest valid one is 'params/pe'"), ("*", "leaves no parameters")):
+        with pytest.raises(InputError, match=message):
+            split_buffers(weights, [pattern])
+
+
+def test_unscaled_data_are_standardised_and_the_saved_weights_remember_it(tmp_path):
+    inputs, targets = INPUTS[:, :2] * [1, 300] + [0, 2000], 2e5 + 5e4 * TARGETS
+    np.savez(tmp_path / "data.npz", x=inputs, y=targets)
+    settings = {"data": str(tmp_path / "data.npz"), "sizes": [2, 8, 1], **QUICK}
+    study = run_study(NetworkStudy(**settings, epochs=3000))
+    assert study["summary"]["standardised"] == ["inputs", "targets"]
+    assert "every result is for those data" in study["summary"]["notes"][0]
+
+    (tmp_path / "weights.npz").write_bytes(weights_file(study))
+    saved = {name.rpartition("scaling/")[2]: array for name, array in np.load(tmp_path / "weights.npz").items()}
+    hidden = np.tanh((inputs - saved["input_centre"]) / saved["input_scale"] @ saved["0/0"].T + saved["0/1"])
+    outputs = (hidden @ saved["1/0"][0] + saved["1/1"]) * saved["target_scale"] + saved["target_centre"]
+    assert outputs == pytest.approx(targets, rel=1e-4)
+    again = run_study(NetworkStudy(**settings, weights=str(tmp_path / "weights.npz")))["summary"]
+    assert again["largest_eigenvalue"] == pytest.approx(study["summary"]["largest_eigenvalue"])
+
+    constant = run_study(NetworkStudy(**settings, epochs=3000, standardise=False))["summary"]
+    assert constant["final_loss"] == pytest.approx(targets.var() / 2, rel=1e-3)
+    assert any("no better than a constant" in note for note in constant["notes"])
+
+
+def test_unscaled_data_that_can_be_fitted_stay_as_they_are():
+    found = probe_network(linear, {"w": np.zeros(9)}, INPUTS, 1e4 * TARGETS, epochs=3000, **QUICK)
+    assert found.scaling is None
+    assert INPUTS @ found.weights["w"] == pytest.approx(1e4 * TARGETS, rel=1e-4)
 
 
 def test_a_network_that_mixes_rows_is_probed_but_not_projected():

@@ -4,7 +4,7 @@ import lzma
 import math
 import os
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from tokenize import TokenError
 from zipfile import BadZipFile, ZipFile
@@ -17,12 +17,14 @@ from optscape.arrays import Array, Floats, Tree
 from optscape.data.limits import require_within
 from optscape.errors import InputError
 
+SCALING = "optscape.scaling/"
+"""The start of the names under which a weights file records how its training data were standardised."""
 _DAMAGE = (ValueError, TypeError, EOFError, RuntimeError, TokenError, BadZipFile, zlib.error, lzma.LZMAError)
 
 
-def read_arrays(path: str | os.PathLike[str]) -> dict[str, Array]:
+def read_arrays(path: str | os.PathLike[str], wanted: Callable[[str], bool] = bool) -> dict[str, Array]:
     with _open(path) as archive:
-        members = archive.namelist()
+        members = list(filter(wanted, archive.namelist()))
         return dict(zip((member.removesuffix(".npy") for member in members), _load(archive, members), strict=True))
 
 
@@ -48,9 +50,19 @@ def named_leaves(weights: Tree) -> dict[str, Floats]:
     }
 
 
+def read_scaling(path: str | os.PathLike[str]) -> dict[str, Array]:
+    arrays = read_arrays(path, lambda name: name.startswith(SCALING))
+    return {name.removeprefix(SCALING): array for name, array in arrays.items()}
+
+
 def read_weights(path: str | os.PathLike[str], like: Tree, in_file_order: bool = False) -> Tree:
-    """Arrays are matched to the leaves of `like` by name. Unnamed ones, or all if `in_file_order`, go by position."""
-    arrays, wanted = read_arrays(path), named_leaves(like)
+    """Arrays are matched to the leaves of `like` by name. Unnamed ones, or all if `in_file_order`, go by position.
+
+    Where `like` is None, the weights are a dictionary of the arrays.
+    """
+    arrays, wanted = read_arrays(path, lambda name: not name.startswith(SCALING)), named_leaves(like)
+    if like is None:
+        return arrays
     if set(arrays) == set(wanted):
         arrays = {name: arrays[name] for name in wanted}
     elif len(arrays) != len(wanted) or not (in_file_order or all(name.startswith("arr_") for name in arrays)):
@@ -58,6 +70,8 @@ def read_weights(path: str | os.PathLike[str], like: Tree, in_file_order: bool =
     for (name, array), leaf in zip(arrays.items(), wanted.values(), strict=True):
         if array.shape != leaf.shape:
             raise InputError(f"{path}: the array {name!r} has shape {array.shape}, but the network needs {leaf.shape}")
+        # Whole numbers would pass for a buffer.
+        arrays[name] = array.astype(float, copy=False) if leaf.dtype.kind == "f" else array
     return jax.tree.unflatten(jax.tree.structure(like), list(arrays.values()))
 
 

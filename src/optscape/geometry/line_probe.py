@@ -2,16 +2,22 @@
 
 import numpy as np
 import pandas as pd
+from scipy.optimize import minimize
 
 from optscape.arrays import Floats, Tree
 from optscape.errors import InputError, require_positive
 from optscape.geometry.field import length
 from optscape.geometry.slices import values_on
 from optscape.objectives.flat import flat_function, value_and_gradient_at
-from optscape.objectives.objective import Objective
+from optscape.objectives.objective import Function, Objective
 from optscape.runtime.precision import double_precision
 
 MOST_POINTS = 10**7
+NEGLIGIBLE = 0.05
+"""At a minimiser, the loss can fall by at most this share of its rise over one step of the grid.
+
+On a parabola, that is also the relative error of the aiming estimate one step from the centre.
+"""
 
 
 def difference_estimates(t: Floats, loss: Floats) -> pd.DataFrame:
@@ -30,14 +36,16 @@ def difference_estimates(t: Floats, loss: Floats) -> pd.DataFrame:
 
 
 def no_line() -> pd.DataFrame:
-    return pd.DataFrame(columns=["t", "loss", "second_derivative", "aiming", "gradient_norm"], dtype=float)
+    columns = ["t", "loss", "second_derivative", "aiming", "gradient_norm"]
+    return pd.DataFrame(columns=columns, dtype=float).assign(at_minimiser=False)
 
 
 @double_precision()
 def probe_line(objective: Objective, point: Tree, reach: float = 1.0, spacing: float = 0.01) -> pd.DataFrame:
     """φ(t) = f(w + t∇f/‖∇f‖) for |t| ≤ reach, with `difference_estimates` and the norm of the gradient at w.
 
-    Where the gradient is 0, the table is empty.
+    The aiming estimate takes w for a minimiser, and means nothing unless `at_minimiser` says that it is one. Where the
+    gradient is 0, the table is empty.
     """
     require_positive(reach=reach, spacing=spacing)
     if reach > MOST_POINTS * spacing:
@@ -52,4 +60,19 @@ def probe_line(objective: Objective, point: Tree, reach: float = 1.0, spacing: f
     count = round(reach / spacing) + 1
     t = np.arange(-count, count + 1, dtype=np.float64) * np.float64(spacing)
     loss = values_on(function, centre, gradient[None] / norm, t[:, None])
-    return difference_estimates(t, loss).assign(gradient_norm=norm)
+    return difference_estimates(t, loss).assign(gradient_norm=norm, at_minimiser=_is_minimiser(function, centre, loss))
+
+
+def _is_minimiser(function: Function, centre: Floats, line: Floats) -> bool:
+    """The line alone cannot tell: on the floor of a narrow valley it rises to both sides. So descend from there too."""
+    before, here, after = line[len(line) // 2 - 1 :][:3]
+    allowed = NEGLIGIBLE * ((before + after) / 2 - here)
+    if not here - np.nanmin(line) < allowed < np.inf:
+        return False
+
+    def fall(point: Floats) -> tuple[float, Floats]:
+        value, gradient = map(np.asarray, value_and_gradient_at(function, point))
+        return float(value - here) / allowed, gradient / allowed
+
+    options = {"maxfun": 100, "maxcor": 5, "ftol": 0, "gtol": 0}
+    return not minimize(fall, centre, jac=True, method="L-BFGS-B", options=options).fun < -1

@@ -17,7 +17,10 @@ CURVATURES = ["least_eigenvalue", "residual"]
 
 
 def measure(settings: Aiming, regression: Regression, checkpoints: dict[int, Tree], step_size: float) -> Result:
-    """`checkpoints` has the weights by epoch; the last ones are the trained network."""
+    """`checkpoints` has the weights by epoch; the last ones are the trained network.
+
+    Theorem 11's condition on negative curvature is judged at `step_size`, and not at all if that is NaN.
+    """
     manifold, rows = Interpolants(regression, checkpoints[max(checkpoints)]), []
     for epoch, weights in track(sorted(checkpoints.items(), key=lambda item: item[0]), "Projecting"):
         last = manifold.project(weights)
@@ -43,13 +46,27 @@ def measure(settings: Aiming, regression: Regression, checkpoints: dict[int, Tre
             (-along.least_eigenvalue <= along.allowed_curvature)[::-1].cummin()[::-1]
         ].min(),
         residuals=regression.targets.size,
+        step_size=step_size,
     )
-    rays = _rays(settings, regression, manifold, last.point) if len(positive) else []
+    steps_off = _rays(settings, regression, manifold, last.point) if len(positive) else []
+    rays = pd.DataFrame(steps_off, columns=["direction", "draw", "radius", *MEASURES, *CURVATURES])
     return {
-        "summary": summary,
+        "summary": summary.assign(**_over_all_points(along, rays)),
         "training": along,
-        "rays": pd.DataFrame(rays, columns=["direction", "draw", "radius", *MEASURES, *CURVATURES]),
+        "rays": rays,
         "eigenvalues": pd.DataFrame({"index": np.arange(len(positive)) + 1, "eigenvalue": positive[::-1]}),
+    }
+
+
+def _over_all_points(*tables: pd.DataFrame) -> dict[str, float]:
+    """The least aiming constant of any measured point, and the least within the distance where all are positive."""
+    distance, aiming = np.concatenate([table[["distance", "aiming"]].dropna().to_numpy(float) for table in tables]).T
+    inside = distance < distance[aiming <= 0].min(initial=np.inf)
+    return {
+        "least_aiming": aiming.min() if len(aiming) else np.nan,
+        "least_aiming_distance": distance[aiming.argmin()] if len(aiming) else np.nan,
+        "aiming_radius": distance[inside].max() if inside.any() else np.nan,
+        "aiming_within_radius": aiming[inside].min() if inside.any() else np.nan,
     }
 
 

@@ -50,7 +50,8 @@ def geometry(networks: list[Result], retrained: Sequence[Result] = ()) -> Drawin
     curvature.set(
         yscale="log",
         ylabel=r"$\varepsilon=-\lambda_{\min}$",
-        title="negative curvature\n(dashed: $\\sqrt{\\mu/\\eta}$)",
+        title="negative curvature"
+        + "\n(dashed: $\\sqrt{\\mu/\\eta}$)" * bool(training.allowed_curvature.notna().any()),
     )
     tables = {"training": training, "rays": rays}
     if retrained:

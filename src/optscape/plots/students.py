@@ -18,10 +18,13 @@ ROUNDING = 1e-26
 
 
 def landscape(probes: list[Result]) -> Drawing:
-    figure, (axes,) = panels(1, 3, 0.41)
+    """The aiming estimate is drawn only for networks at a minimiser."""
+    probes = [{**probe, "line": _without_void_estimates(probe["line"])} for probe in probes]
     lines = pd.concat(probe["line"] for probe in probes)
+    shown = {column: names for column, names in PANELS.items() if column != "aiming" or lines.at_minimiser.any()}
+    figure, (axes,) = panels(1, len(shown), 0.41)
     rounded = [(probe["line"].loss < ROUNDING).any() for probe in probes]
-    for ax, (column, (label, title)) in zip(axes, PANELS.items(), strict=True):
+    for ax, (column, (label, title)) in zip(axes, shown.items(), strict=True):
         for probe, colour, dashed in zip(probes, shades(len(probes)), rounded, strict=True):
             name = _label(probe["summary"]) if "summary" in probe else None
             ax.plot(probe["line"].t, probe["line"][column], "--" if dashed else "-", color=colour, label=name)
@@ -30,9 +33,15 @@ def landscape(probes: list[Result]) -> Drawing:
             ax.set_yscale("log")
         else:
             ax.axhline(0, color=GREY, linewidth=0.5)
+    if "aiming" in shown and (away := sum(not probe["line"].at_minimiser.all() for probe in probes)):
+        axes[-1].set_title(f"aiming estimate\n({away} of {len(probes)} not at a minimiser)")
     if len(probes) <= 12:
         legend_below(figure, columns=3, extra=[key("direction set by rounding", linestyle="--")] * any(rounded))
     return Drawing(figure, lines)
+
+
+def _without_void_estimates(line: pd.DataFrame) -> pd.DataFrame:
+    return line.assign(aiming=line.aiming.where(line.at_minimiser))
 
 
 def _label(summary: pd.DataFrame) -> str:

@@ -4,11 +4,12 @@ from typing import Any
 
 from optscape.arrays import Array, Result, Tree
 from optscape.data.files import read_dataset
-from optscape.data.npz import read_arrays, read_examples, read_weights
+from optscape.data.npz import read_examples, read_scaling, read_weights
 from optscape.errors import InputError
 from optscape.objectives.networks import MLP
 from optscape.studies.data_settings import Reading
 from optscape.studies.network.probe import probe_network
+from optscape.studies.network.scaling import Scaling
 from optscape.studies.network.settings import NetworkStudy, Probing
 from optscape.studies.sources import load_function, load_optional, naming
 
@@ -23,10 +24,18 @@ def run_study(settings: NetworkStudy) -> Result:
         raise InputError(
             f"{settings.data}: the inputs have shape {inputs.shape}, but sizes starts with {settings.sizes[0]}"
         )
+    scaling, options = _scaling(settings.weights), dict(settings.part(Probing))
     with naming(settings.apply or settings.data):
-        return probe_network(
-            apply, parameters, inputs, targets, optimiser=optimiser, **dict(settings.part(Probing))
-        ).tables()
+        found = probe_network(apply, parameters, inputs, targets, optimiser=optimiser, scaling=scaling, **options)
+    return found.tables()
+
+
+def _scaling(weights: str | None) -> Scaling | None:
+    if not weights or not (arrays := read_scaling(weights)):
+        return None
+    if set(arrays) != set(Scaling._fields):
+        raise InputError(f"{weights}: its scaling has {', '.join(arrays)}, but needs {', '.join(Scaling._fields)}")
+    return Scaling(**arrays)
 
 
 def _network(settings: NetworkStudy) -> tuple[Any, Tree]:
@@ -38,8 +47,6 @@ def _network(settings: NetworkStudy) -> tuple[Any, Tree]:
         apply, parameters = load_function(str(settings.apply)), load_optional(settings.parameters)
     if settings.weights is None:
         return apply, parameters
-    if parameters is None:
-        return apply, read_arrays(settings.weights)
     return apply, read_weights(settings.weights, parameters, in_file_order=bool(settings.sizes))
 
 

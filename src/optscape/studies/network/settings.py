@@ -4,16 +4,21 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from optscape.settings.base import ANY_CASE, Count, NonNegative, Positive, Section, Whole
+from optscape.settings.base import ANY_CASE, Count, Names, NonNegative, Positive, Section, Whole
 from optscape.settings.geometry import Aiming, Surfaces
 from optscape.settings.students import Epochs, Probe
 from optscape.studies.data_settings import Reading
 
+STEP_SIZE = 0.005
+"""For training, where neither a step size nor an optimiser is given."""
+
 
 class Probing(Section):
     epochs: Epochs = 10_000
-    step_size: Positive = 0.005
+    step_size: Positive | None = None
     momentum: Annotated[NonNegative, Field(lt=1)] = 0.99
+    standardise: bool = True
+    buffers: Names = []
     filter_axis: Annotated[Literal[0, -1], BeforeValidator(lambda axis: {"0": 0, "-1": -1}.get(str(axis), axis))] = 0
     probe: Probe = Probe()
     aiming: Aiming = Aiming()

@@ -1,5 +1,6 @@
 """The summary as labelled lines, for the terminal and the report."""
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -12,20 +13,41 @@ def lines(summary: dict[str, Any]) -> Iterator[Line]:
     for side in ("largest", "least"):
         yield f"{side} eigenvalue", f"{summary[f'{side}_eigenvalue']:.6g} (residual {summary[f'{side}_residual']:.1e})"
     yield "trace", f"{summary['trace']:.4g} ({summary['trace_low']:.4g} to {summary['trace_high']:.4g})"
-    if (geometry := summary["geometry"]) and not geometry["failure"]:
-        yield (
-            "nearest minimiser",
-            f"at distance {geometry['distance']:.3g} from the weights of epoch {geometry['epoch']}",
-        )
-        yield (
-            "aiming μ",
-            f"{geometry['aiming']:.4g}; the least normal eigenvalue is {geometry['smallest_normal_eigenvalue']:.4g}",
-        )
-        yield "gradient as a proxy", f"cosine {geometry['cosine']:.4f}"
-        since = geometry["theorem11_from_epoch"]
-        yield (
-            "Theorem 11's ε ≤ √(μ/η)",
-            f"holds at the checkpoints from epoch {since:.0f} on" if since >= 0 else "fails",
-        )
+    if geometry := summary["geometry"]:
+        yield from _aiming(geometry)
     if summary["prescribed_momentum"] >= 0:
-        yield "prescribed momentum", f"{summary['prescribed_momentum']:.6g}"
+        loss = summary["prescribed_final_loss"]
+        settings = f"η = {summary['step_size']:g} and the μ at the final weights"
+        end = f"ends at a loss of {loss:.4g}" if math.isfinite(loss) else "diverges"
+        yield "prescribed momentum", f"{summary['prescribed_momentum']:.6g}, for {settings}; it {end}"
+
+
+def _aiming(geometry: dict[str, Any]) -> Iterator[Line]:
+    if not geometry["failure"]:
+        weights = f"the weights of epoch {geometry['epoch']}"
+        yield "nearest minimiser", f"at distance {geometry['distance']:.3g} from {weights}"
+        yield "least normal eigenvalue", f"{geometry['smallest_normal_eigenvalue']:.4g}"
+        if math.isfinite(geometry["aiming"]):
+            yield "aiming at that point", f"{geometry['aiming']:.4g}"
+            yield "gradient as a proxy", f"cosine {geometry['cosine']:.4f}"
+    if math.isfinite(geometry["least_aiming"]):
+        yield "aiming μ", _least_aiming(geometry)
+    if not geometry["failure"]:
+        yield "Theorem 11's ε ≤ √(μ/η)", _theorem11(geometry["theorem11_from_epoch"], geometry["step_size"])
+
+
+def _least_aiming(geometry: dict[str, Any]) -> str:
+    least = f"{geometry['least_aiming']:.4g} at distance {geometry['least_aiming_distance']:.3g}"
+    inside = f"the points measured within {geometry['aiming_radius']:.3g} of the minimisers"
+    if geometry["least_aiming"] > 0:
+        return f"{least}, the least of {inside}"
+    nearby = f"; it is at least {geometry['aiming_within_radius']:.4g} at {inside}"
+    return f"{least}, so no positive μ holds that far out" + nearby * math.isfinite(geometry["aiming_radius"])
+
+
+def _theorem11(since: float, step_size: float) -> str:
+    if math.isnan(step_size):
+        return "not judged, since no step size η is known; give step_size"
+    return f"with η = {step_size:g} and the μ along training, it " + (
+        f"holds at the checkpoints from epoch {since:.0f} on" if since >= 0 else "fails"
+    )
