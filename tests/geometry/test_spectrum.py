@@ -2,6 +2,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 import pytest
+from jax.experimental.ode import odeint
 from jax.flatten_util import ravel_pytree
 from jax.tree_util import Partial
 
@@ -111,3 +112,13 @@ def test_a_large_negative_eigenvalue_does_not_hide_the_top_one(lowest, tolerance
     diagonal = np.r_[lowest, np.random.default_rng(0).uniform(size=500), 1.3]
     pairs = Hessian(lambda x: x @ (diagonal * x) / 2, np.ones(502)).eigenvalues(tolerance=tolerance)
     assert pairs.values[0] == pytest.approx(1.3, rel=0.01)
+
+
+def test_a_differential_equation_has_its_closed_form_hessian():
+    """y′ = Σp − y from 0 gives y(1) = (1 − 1/e)Σp."""
+
+    def miss(p):
+        return odeint(lambda y, t, p: p.sum() - y, 0.0, jnp.array([0.0, 1.0]), p)[-1] ** 2 + p @ p
+
+    values = Hessian(miss, np.full(20, 0.1)).eigenvalues("largest", 3).values
+    assert values == pytest.approx([2 + 40 * (1 - np.exp(-1)) ** 2, 2, 2], rel=1e-5)

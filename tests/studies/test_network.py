@@ -52,7 +52,7 @@ def test_theorem_11_is_judged_at_the_step_size_that_ran(options, step_size):
 
 
 def test_the_summary_has_the_least_aiming_constant_of_its_tables():
-    """For f = (1 − cos 2w)/4, which is sin²(w)/2, the ratio is 2(w f′ − f)/w². It is negative from w = 1.17 on."""
+    """For f = sin²(w)/2, the ratio 2(w f′ − f)/w² is negative at 1.3. Gauss–Newton jumps from there to −π, not to 0."""
     options = QUICK | {"aiming": {"distances": [0.5, 1.0, 1.3]}}
     found = probe_network(lambda w, x: x * jnp.sin(w), np.array([1e-9]), [1.0], [0.0], epochs=0, **options)
     study, (near, far) = found.tables(), ((w * np.sin(2 * w) - np.sin(w) ** 2) / w**2 for w in (1.0, 1.3))
@@ -116,6 +116,32 @@ def test_unscaled_data_that_can_be_fitted_stay_as_they_are():
     found = probe_network(linear, {"w": np.zeros(9)}, INPUTS, 1e4 * TARGETS, epochs=3000, **QUICK)
     assert found.scaling is None
     assert INPUTS @ found.weights["w"] == pytest.approx(1e4 * TARGETS, rel=1e-4)
+
+
+def test_a_table_says_what_was_left_out(tmp_path):
+    rows = [f"{n + 1},{np.sin(n):.3f},{np.cos(3 * n):.3f}" for n in range(40)]
+    (tmp_path / "table.csv").write_text("\n".join(["id,x,y", *rows]))
+    summary = run_study(NetworkStudy(data=str(tmp_path / "table.csv"), sizes=[1, 1], epochs=0, **QUICK))["summary"]
+    assert "'id'" in summary["notes"][-1]
+
+
+def test_a_network_with_only_a_reverse_mode_derivative_has_the_geometry_of_its_plain_twin():
+    @jax.custom_vjp
+    def tanh(x):
+        return jnp.tanh(x)
+
+    tanh.defvjp(lambda x: (tanh(x), tanh(x)), lambda y, back: (back * (1 - y**2),))
+    ours, plain = (
+        probe_network(lambda w, x, f=f: f(x @ w), np.full(9, 0.1), INPUTS, TARGETS / 9, epochs=5, **QUICK).tables()
+        for f in (tanh, jnp.tanh)
+    )
+    for name, column in {"survey.spectrum": "least_eigenvalue", "geometry.rays": "aiming", "line": "loss"}.items():
+        assert ours[name][column].to_numpy() == pytest.approx(plain[name][column].to_numpy(), rel=1e-6)
+
+
+def test_a_network_for_a_fixed_number_of_rows_is_probed_but_not_projected():
+    found = probe_network(lambda w, x: x.reshape(4, 9) @ w, np.ones(9), INPUTS, TARGETS, epochs=0, **QUICK)
+    assert "one row at a time" in found.notes[0]
 
 
 def test_a_network_that_mixes_rows_is_probed_but_not_projected():

@@ -117,6 +117,18 @@ class Interpolants:
         cause = "the offset is not yet normal" if loss < 1e-6 * first_loss else f"the loss is still {loss:.1e}"
         return Projection(point, loss, step, f"after {step} Gauss–Newton steps {cause}")
 
+    @double_precision()
+    def project_from(self, minimiser: Tree, normal: Floats) -> Projection:
+        """Project the weights at a normal offset from a minimiser. The search may pass that one for a further one."""
+        weights, distance = flatten(minimiser) + normal, float(np.linalg.norm(normal))
+        found = self.project(self.layout.unflatten(weights))
+        if not found.distance > 1.001 * distance:
+            return found
+        loss, gradient = map(np.asarray, value_and_gradient_at(self._function, weights))
+        least = float(value_and_gradient_at(self._function, flatten(minimiser))[0])
+        cosine, aiming = float(unit(gradient) @ unit(normal)), float(aiming_ratio(loss - least, gradient, normal))
+        return Projection(minimiser, least, found.steps, None, distance, 0.0, cosine, aiming)
+
     def _fitted(self, first_loss: float, start: Floats, gram: Floats) -> float:
         """The loss that counts as 0: less for tiny targets, and more where rounding in targets or weights needs it."""
         rounding = max(1e-30 * self._target_square, float(EPS**2 * (start @ start) * gram.trace()))

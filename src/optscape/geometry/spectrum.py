@@ -5,21 +5,20 @@ from dataclasses import dataclass
 from functools import cache, partial
 from typing import NamedTuple
 
-import jax
 import numpy as np
 import pandas as pd
-from jax.tree_util import Partial
 from numpy.typing import ArrayLike
 from scipy.linalg import eigh_tridiagonal
 
-from optscape.arrays import Array, Floats, Tree
+from optscape.arrays import Floats, Tree
 from optscape.errors import InputError, require_choice, require_count, require_positive
 from optscape.geometry.deflation import top_vectors
 from optscape.geometry.field import length
 from optscape.geometry.lanczos import top_pair, tridiagonal
 from optscape.intervals import mean_interval
+from optscape.objectives.derivatives import hessian_map
 from optscape.objectives.flat import flat_function
-from optscape.objectives.objective import Function, Objective, as_objective
+from optscape.objectives.objective import Function, Objective
 from optscape.runtime.compiling import tuned_jit
 from optscape.runtime.precision import double_precision
 from optscape.runtime.progress import track
@@ -27,19 +26,12 @@ from optscape.runtime.progress import track
 MOST_PROBES, MOST_NUMBERS = 10**6, 10**9
 
 
-def _linear_map(function: Function, point: Array) -> Function:
-    """Linearising once leaves each product only the tangent pass."""
-    linear: Function = jax.linearize(jax.grad(function), point)[1]
-    return linear
-
-
-def _itself(linear: Function) -> Function:
-    return linear
-
-
-_linearise = tuned_jit(_linear_map)
+_linearise = tuned_jit(hessian_map)
 _apply = tuned_jit(lambda linear, vector: linear(vector))
-_top_pair = tuned_jit(lambda make_map, start, tolerance: top_pair(make_map(), start, tolerance))
+# Linearising in the same call as Lanczos saves a fifth.
+_top_pair = tuned_jit(
+    lambda function, point, start, tolerance: top_pair(hessian_map(function, point), start, tolerance)
+)
 
 
 def hessian_operator(function: Function, point: Floats) -> Callable[[Floats], Floats]:
@@ -69,7 +61,7 @@ class Estimate(NamedTuple):
 
 
 class Hessian:
-    """The Hessian of an objective at a point.
+    """The Hessian at a point, of the objective as it is now. A reverse-mode derivative is enough.
 
     >>> Hessian(lambda x: x[0] ** 2 - 3 * x[1] ** 2, [1.0, 1.0]).eigenvalues("least").values.round(9).tolist()
     [-6.0]
@@ -79,10 +71,7 @@ class Hessian:
     def __init__(self, objective: Objective | Function, point: Tree) -> None:
         function, flat, self._layout = flat_function(objective, point)
         self._linear, self.size = cache(partial(_linearise, function, flat)), len(flat)
-        # Linearising in the same call as Lanczos saves a fifth. But a user's function must be read now, since the
-        # variables that it closes over may change.
-        sealed = as_objective(objective).sealed
-        self._make_map = Partial(_linear_map, function, flat) if sealed else Partial(_itself, self._linear())
+        self._top_pair = partial(_top_pair, function, flat)
 
     @double_precision()
     def __matmul__(self, vector: ArrayLike) -> Floats:
@@ -109,7 +98,7 @@ class Hessian:
         if (which, count) == ("largest", 1) and basis < self.size:
             vector = np.random.default_rng(0).uniform(-1, 1, self.size)
             for _ in range(3):  # Where the top is crowded, ARPACK's restarts do better than these.
-                value, vector, residual, settled = map(np.array, _top_pair(self._make_map, vector, tolerance))
+                value, vector, residual, settled = map(np.array, self._top_pair(vector, tolerance))
                 if settled:
                     return Eigenpairs(value[None], [self._layout.unflatten(vector)], residual[None])
         if max(basis, 2 * count + 1) >= self.size:

@@ -88,7 +88,7 @@ def _rays(settings: Aiming, regression: Regression, manifold: Interpolants, mini
                     "direction": direction,
                     "draw": draw,
                     "radius": radius,
-                    **_measures(manifold.project(weights)),
+                    **_measures(manifold.project_from(minimiser, offset)),
                     **curvature,
                 }
             )

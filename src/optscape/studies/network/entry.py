@@ -1,5 +1,6 @@
 """From the study's settings, with their file names, to its tables."""
 
+from dataclasses import replace
 from typing import Any
 
 from optscape.arrays import Array, Result, Tree
@@ -15,7 +16,7 @@ from optscape.studies.sources import load_function, load_optional, naming
 
 
 def run_study(settings: NetworkStudy) -> Result:
-    (inputs, targets), (apply, parameters), optimiser = (
+    (inputs, targets, notes), (apply, parameters), optimiser = (
         _examples(settings),
         _network(settings),
         load_optional(settings.optimiser),
@@ -27,7 +28,7 @@ def run_study(settings: NetworkStudy) -> Result:
     scaling, options = _scaling(settings.weights), dict(settings.part(Probing))
     with naming(settings.apply or settings.data):
         found = probe_network(apply, parameters, inputs, targets, optimiser=optimiser, scaling=scaling, **options)
-    return found.tables()
+    return replace(found, notes=[*found.notes, *notes]).tables()
 
 
 def _scaling(weights: str | None) -> Scaling | None:
@@ -50,12 +51,13 @@ def _network(settings: NetworkStudy) -> tuple[Any, Tree]:
     return apply, read_weights(settings.weights, parameters, in_file_order=bool(settings.sizes))
 
 
-def _examples(settings: NetworkStudy) -> tuple[Array, Array]:
+def _examples(settings: NetworkStudy) -> tuple[Array, Array, list[str]]:
+    """The inputs, the targets, and notes on what was left out of them."""
     if settings.data.lower().endswith(".npz"):
-        return read_examples(settings.data)
+        return *read_examples(settings.data), []
     data = read_dataset(settings.data, regression=True, **dict(settings.part(Reading)))
     if (entries := data.features.shape[0] * data.features.shape[1]) > 10**8:
         raise InputError(
             f"{settings.data}: a network takes dense inputs, and {entries:.1e} entries are past the limit of 1e+08"
         )
-    return data.features.toarray(), data.targets
+    return data.features.toarray(), data.targets, data.notes

@@ -145,8 +145,10 @@ def _examples(name: str, values: ArrayLike) -> Array:
 
 
 def _mixes_rows(regression: Regression, weights: Tree) -> str | None:
-    together, apart = jax.jit(
-        lambda w, x: (regression.apply(w, x), jax.vmap(regression.apply, (None, 0))(w, x[:, None]))
-    )(weights, regression.inputs)
-    same = np.allclose(np.ravel(together), np.ravel(apart), rtol=1e-5, atol=1e-5 * np.abs(together).max())
+    together = jax.jit(lambda w, x: regression.apply(w, x))(weights, regression.inputs)
+    try:
+        apart = jax.jit(jax.vmap(regression.apply, (None, 0)))(weights, regression.inputs[:, None])
+        same = np.allclose(np.ravel(together), np.ravel(apart), rtol=1e-5, atol=1e-5 * np.abs(together).max())
+    except (TypeError, ValueError, NotImplementedError):
+        return "jax.vmap cannot apply the network to one row at a time"
     return None if same else "the network's output on a row depends on the other rows"

@@ -41,7 +41,7 @@ def _least_aiming(geometry: dict[str, Any]) -> str:
     inside = f"the points measured within {geometry['aiming_radius']:.3g} of the minimisers"
     if geometry["least_aiming"] > 0:
         return f"{least}, the least of {inside}"
-    nearby = f"; it is at least {geometry['aiming_within_radius']:.4g} at {inside}"
+    nearby = f"; it is at least {geometry['aiming_within_radius']:.4g} at {inside}, and not positive at the next"
     return f"{least}, so no positive μ holds that far out" + nearby * math.isfinite(geometry["aiming_radius"])
 
 
