@@ -18,9 +18,13 @@ CHECKPOINTS = 10
 
 @double_precision()
 def fit(regression: Regression, method: Method | Optimiser, starts: Sequence[Tree], epochs: int) -> list[Path]:
-    """Full-batch training as PyTorch reports it, at x′, with weights kept at evenly spread log epochs."""
+    """Full-batch training, with weights kept at evenly spread log epochs.
+
+    Our own methods are reported at x′, as in PyTorch. An optimiser is reported where `run` scores it.
+    """
     checkpoints = {0, *np.geomspace(10, max(epochs, 10), CHECKPOINTS).round().astype(int).clip(max=epochs).tolist()}
-    return run_batch(regression.objective, method, starts, epochs, at_lookahead=True, keep=checkpoints, warn=False)
+    ours = isinstance(method, Method)
+    return run_batch(regression.objective, method, starts, epochs, at_lookahead=ours, keep=checkpoints, warn=False)
 
 
 def retrain(regression: Regression, start: Tree, step_size: float, curve: pd.DataFrame, mu: float) -> Result:
