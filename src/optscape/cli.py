@@ -109,10 +109,15 @@ def sweep(
         str | None, Option(metavar="NAME", help=f"none, norm, g, l2, or {CODE}. [default: l2]")
     ] = None,
     strength: Annotated[float | None, Option(help="Of the regulariser. [default: 0.001]")] = None,
+    intercept: Annotated[
+        bool, Option("--intercept", help="Add a feature that is always 1. It is regularised like the others.")
+    ] = False,
     epochs: Annotated[int | None, Option(help="[default: 100]")] = None,
     seeds: Annotated[int | None, Option(help="[default: 10]")] = None,
-    constant_step: Annotated[float | None, Option(help="[default: 0.01]")] = None,
-    step_scale: Annotated[float | None, Option(help="The c of the steps c/t^(1/(2-h)). [default: 0.1]")] = None,
+    constant_step: Annotated[float | None, Option(help="[default: 0.01, or less if that is unstable]")] = None,
+    step_scale: Annotated[
+        float | None, Option(help="The c of the steps c/t^(1/(2-h)). [default: 0.1, or less if that is unstable]")
+    ] = None,
     counter: Annotated[str | None, Option(metavar="epoch|iteration", help="What t counts. [default: epoch]")] = None,
     start: Annotated[str | None, Option(metavar="zero|random", help="[default: zero]")] = None,
     sampling: Annotated[str | None, Option(metavar="independent|shuffled|file", help="[default: independent]")] = None,

@@ -1,5 +1,7 @@
 """Intervals for means over seeds, and comparisons on paired seeds."""
 
+from collections.abc import Collection
+
 import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
@@ -7,6 +9,9 @@ from scipy.special import stdtrit
 from optscape.arrays import Floats
 
 CONFIDENCE = 0.95
+TIE = 0.1
+"""A difference below this share of the least mean is small."""
+FAILURES = ("worse_than_start", "diverged")
 
 
 def mean_interval(samples: Floats, confidence: float = CONFIDENCE) -> tuple[Floats, Floats, Floats]:
@@ -21,26 +26,45 @@ def mean_interval(samples: Floats, confidence: float = CONFIDENCE) -> tuple[Floa
         return mean, mean - half, mean + half
 
 
-def rank_paired(scores: pd.DataFrame) -> pd.DataFrame:
-    """Rank the columns by their mean over rows (seeds), least first, and say which the data cannot tell from the best.
+def rank_paired(scores: pd.DataFrame, regressed: Collection[str] = (), resolution: float = 0.0) -> pd.DataFrame:
+    """Rank the columns by their mean over rows (seeds), least first, and compare each with the leader.
 
-    `standing` is `best` (alone), `tie` (for best), `worse` or `diverged`. A column is worse if the interval of its
-    paired differences from the best excludes 0. The best is picked from the data, so the intervals allow for every
-    pair (Bonferroni).
+    A column's `standing` is `diverged` if its mean is not finite, and `worse_than_start` if it is among `regressed`.
+    These come last and never lead. For the rest, the interval of the paired differences from the leader decides: it is
+    `worse` if that lies above 0, a `tie` if it lies below `TIE` of the leader's mean, and otherwise `undecided`. The
+    leader is `undecided` if any other is, else a `tie` if any other is, and else `best`. Differences below `resolution`
+    are rounding. The leader is picked from the data, so the intervals allow for every pair (Bonferroni).
     """
     mean, low, high = mean_interval(scores.to_numpy())
-    table = pd.DataFrame({"mean": mean, "low": low, "high": high}, scores.columns).sort_values("mean", kind="stable")
+    table = pd.DataFrame({"mean": mean, "low": low, "high": high}, scores.columns)
+    table = table.iloc[np.lexsort((mean, table.index.isin(regressed), ~np.isfinite(mean)))]
     pairs = max(len(table) * (len(table) - 1) // 2, 1)
     with np.errstate(invalid="ignore"):
         differences = scores[table.index].to_numpy() - scores[[table.index[0]]].to_numpy()
     _, table["excess_low"], table["excess_high"] = mean_interval(differences, 1 - (1 - CONFIDENCE) / pairs)
-    table["standing"] = np.select([~np.isfinite(table["mean"]), table["excess_low"] > 0], ["diverged", "worse"], "tie")
-    if (table["standing"] == "tie").sum() == 1:
-        table["standing"] = table["standing"].replace("tie", "best")
-    return table
+    tests = {
+        "diverged": ~np.isfinite(table["mean"]),
+        "worse_than_start": table.index.isin(regressed),
+        "worse": table["excess_low"] > resolution,
+        "tie": table["excess_high"] <= max(TIE * abs(table["mean"].iloc[0]), resolution),
+    }
+    leader, *others = np.select(list(tests.values()), list(tests), "undecided").tolist()
+    if leader not in FAILURES:
+        leader = next((standing for standing in ("undecided", "tie") if standing in others), "best")
+    return table.assign(standing=[leader, *others])
 
 
 def final_ranking(runs: pd.DataFrame, horizon: int, window: int) -> pd.DataFrame:
-    """Schedules by each seed's mean gap over the `window` epochs up to `horizon`."""
-    late = runs[runs.epoch.between(max(horizon - window + 1, 1), horizon)]
-    return rank_paired(late.groupby(["seed", "schedule"], sort=False).gap.mean(skipna=False).unstack(sort=False))
+    """Schedules by each seed's mean gap over the `window` epochs up to `horizon`.
+
+    A schedule is worse than its start if its mean gap over the window, or at the horizon, exceeds that at epoch 0.
+    """
+
+    def gaps(first: int, last: int) -> pd.DataFrame:
+        within = runs[runs.epoch.between(first, last)]
+        return within.groupby(["seed", "schedule"], sort=False).gap.mean(skipna=False).unstack(sort=False)
+
+    scores = gaps(max(horizon - window + 1, 1), horizon)
+    start, end = (gaps(epoch, epoch).mean().reindex(scores.columns).astype(float) for epoch in (0, horizon))
+    resolution = 1e-12 * start.abs().fillna(0).max()
+    return rank_paired(scores, scores.columns[np.fmax(scores.mean(), end) > start + resolution], resolution)

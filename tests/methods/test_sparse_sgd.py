@@ -117,3 +117,13 @@ def test_an_index_past_the_last_feature_never_reaches_the_kernel():
 def test_no_two_kernels_share_a_file_in_numbas_cache():
     kernels = [epoch_kernel(name, loss) for name in ONE_PASS for loss in ("logistic", "squared")]
     assert len({kernel._cache._cache_file._index_path for kernel in kernels}) == 8
+
+
+def test_the_kernel_is_built_where_numba_has_nowhere_to_write(monkeypatch):
+    def read_only(locator):
+        raise PermissionError
+
+    monkeypatch.setattr("numba.core.caching._CacheLocator.ensure_cache_path", read_only)
+    monkeypatch.setattr("optscape.methods.sparse_sgd.epoch_kernel", epoch_kernel.__wrapped__)
+    values = sparse_sgd(LinearModel([[1.0]], [1.0], "none", loss="squared"), [0.5], [0.0], 2, 1, "file")
+    assert values.ravel().tolist() == [1 / 2, 1 / 8, 1 / 32]

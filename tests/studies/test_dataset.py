@@ -1,10 +1,13 @@
+import jax
 import jax.numpy as jnp
 import numpy as np
 import optax
+import pandas as pd
 import pytest
 from scipy.sparse import csr_array, random_array
 
-from optscape import Dataset, InputError, sweep
+from optscape import Dataset, InputError, LinearModel, curvature_profile, solve_optimum, sweep
+from optscape.report.sections import describe
 
 RNG = np.random.default_rng(0)
 FEATURES = RNG.normal(size=(40, 3))
@@ -59,12 +62,87 @@ def test_separable_data_have_no_minimiser_and_no_theorem3():
     assert "No minimiser" in found.notes[0]
 
 
-def test_unscaled_features_diverge_aloud_and_theorem3_survives():
-    found = sweep(Dataset(DATA.features * 1e4, DATA.targets), loss="squared", **SHORT)
+UNSCALED = Dataset(csr_array(FEATURES * [1e4, 1, 1]), DATA.targets)
+
+
+def printed(found):
+    return "\n".join(f"{label}: {text}" for label, text in describe(found.tables()["summary"]))
+
+
+def test_given_steps_are_never_changed_and_diverge_aloud():
+    found = sweep(UNSCALED, loss="squared", constant_step=0.01, step_scale=0.1, **SHORT)
     standing = found.ranking.set_index("schedule").standing
     assert (standing.pop("theorem3"), set(standing)) == ("best", {"diverged"})
     assert not found.curves["mean"].isna().any()
-    assert "--row-scaling" in found.notes[0]
+    assert "--row-scaling" in printed(found)
+    assert "--step-scale" not in printed(found)
+
+
+@pytest.mark.parametrize(("loss", "bend"), [("logistic", 0.25), ("squared", 1)])
+def test_unstable_default_steps_are_scaled_and_those_shown_are_those_run(loss, bend):
+    found = sweep(UNSCALED, loss=loss, readings={"row_scaling": ["columns"]}, **SHORT)
+    smoothness = bend * np.sum(UNSCALED.features.toarray() ** 2, axis=1).max() + 1e-3
+    raw, columns = ({name: steps[name] for name in ("constant_step", "step_scale")} for steps in found.steps)
+    assert raw == pytest.approx({"constant_step": 0.05 / smoothness, "step_scale": 0.5 / smoothness}, abs=0, rel=1e-12)
+    assert columns == {"constant_step": 0.01, "step_scale": 0.1}
+    assert (found.ranking["mean"] < found.first_gap).all()
+    pd.testing.assert_frame_equal(found.curves, sweep(UNSCALED, loss=loss, **raw, **SHORT).curves)
+    assert all(part in printed(found) for part in ("unstable", f"η = {raw['step_scale']:.3g}", "scaling columns"))
+    assert "--row-scaling" not in printed(found)
+
+
+def test_only_the_step_that_was_not_given_is_scaled():
+    (steps,) = sweep(UNSCALED, step_scale=0.1, **SHORT).steps
+    assert (steps["step_scale"], steps["scaled"], steps["constant_step"] < 1e-8) == (0.1, ["constant_step"], True)
+
+
+def test_one_long_row_that_does_no_harm_leaves_the_papers_steps():
+    features = np.vstack([FEATURES, [100, 0, 0]])
+    (steps,) = sweep((features, np.sign(features[:, 0])), **SHORT).steps
+    assert (steps["smoothness"] * 0.1 > 2, steps["step_scale"]) == (True, 0.1)
+
+
+def test_no_schedule_wins_where_all_end_above_their_start():
+    start_is_best = (np.vstack([FEATURES, FEATURES]), np.repeat([1, -1], 40))
+    found = sweep(start_is_best, row_scaling="columns", **SHORT)
+    assert set(found.ranking.standing) == {"worse_than_start"}
+    assert "No schedule wins" in printed(found)
+    assert "--row-scaling" not in printed(found)
+
+
+def test_an_intercept_is_a_regularised_one_that_row_scaling_leaves_alone():
+    targets = 5 + RNG.normal(size=40)
+    found = sweep((FEATURES, targets), loss="squared", strength=0.1, intercept=True, row_scaling="unit", **SHORT)
+    design = np.column_stack([FEATURES / np.linalg.norm(FEATURES, axis=1, keepdims=True), np.ones(40)])
+    weights = np.linalg.solve(design.T @ design / 40 + 0.1 * np.eye(4), design.T @ targets / 40)
+    assert found.optimum == pytest.approx(np.mean((design @ weights - targets) ** 2) / 2 + 0.05 * weights @ weights)
+    assert "with an intercept, regularised" in printed(found)
+    assert "no intercept" in printed(sweep(DATA, **SHORT))
+
+
+def test_what_a_file_loses_reaches_the_summary(tmp_path):
+    frame = pd.DataFrame(FEATURES, columns=list("abc")).assign(id=range(40), y=DATA.targets)
+    frame.loc[40] = [1, np.nan, 1, 40, 1]
+    frame.to_csv(tmp_path / "t.csv", index=False)
+    found = sweep(tmp_path / "t.csv", missing="drop", **SHORT)
+    assert (list(found.left_out), found.dropped_rows, found.optimum) == (["id"], 1, sweep(DATA, **SHORT).optimum)
+    assert all(part in printed(found) for part in ("'id' is left out", "1 of 41 rows are dropped"))
+    with pytest.raises(InputError, match="no file to read with missing"):
+        sweep(DATA, missing="drop")
+
+
+def test_results_keep_double_precision_where_the_callers_jax_has_single():
+    def numbers():
+        model = LinearModel(FEATURES, DATA.targets, own := lambda w: jnp.sum(jnp.cosh(w)), 0.1)
+        optimum, found = solve_optimum(model), sweep(DATA, own, curvatures=[1], epochs=1, seeds=2)
+        profile = curvature_profile(model, optimum.weights, [1e-8, 1e-7])
+        return [*model.value(FEATURES[:2].T), optimum.value, *profile.delta, *found.curves["mean"]]
+
+    with jax.enable_x64(False):
+        single = numbers()
+    assert single == pytest.approx(numbers(), rel=1e-12, abs=0)
+    losses = np.logaddexp(0, -DATA.targets[:, None] * (FEATURES @ FEATURES[:2].T)).mean(axis=0)
+    assert single[:2] == pytest.approx(losses + 0.1 * np.cosh(FEATURES[:2]).sum(axis=1), rel=1e-14)
 
 
 def test_readings_are_the_sweeps_with_those_settings():

@@ -15,6 +15,7 @@ from optscape.objectives.flat import flat_function
 from optscape.objectives.linear import LinearModel
 from optscape.objectives.linear_calculus import DENSE_FEATURES, Calculus
 from optscape.objectives.objective import Function, Objective, as_point
+from optscape.runtime.precision import double_precision
 from optscape.runtime.progress import track
 from optscape.runtime.threads import one_blas_thread
 from optscape.theory.curvature import delta
@@ -26,6 +27,7 @@ RESOLUTION = 1e-13
 Evaluate = Callable[[Floats], tuple[float, Floats]]
 
 
+@double_precision()
 @one_blas_thread()
 def curvature_profile(
     objective: Objective | Function | LinearModel, minimiser: Tree, gaps: ArrayLike = GAPS

@@ -11,6 +11,7 @@ from optscape.arrays import Floats
 from optscape.errors import InputError
 from optscape.objectives.linear import LinearModel
 from optscape.objectives.linear_calculus import DENSE_FEATURES, Calculus
+from optscape.runtime.precision import double_precision
 from optscape.runtime.progress import track
 from optscape.theory.magnitudes import require_squarable
 
@@ -26,6 +27,7 @@ class Optimum:
     status: str
 
 
+@double_precision()
 @np.errstate(all="ignore")  # Trial steps may overflow; they are rejected.
 def solve_optimum(model: LinearModel) -> Optimum:
     """The least value of F to about 13 digits, or the finding that no minimiser exists."""

@@ -7,6 +7,7 @@ G moves every weight, so its step costs the number of features.
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
@@ -101,7 +102,10 @@ def epoch_kernel(regulariser: str, loss: str) -> Callable[..., None]:
     # Numba's disk cache watches no other file, and an interrupted or parallel write can mix up variants of one name.
     variant = (regulariser, loss, get_host_cpu_name(), Path(__file__).read_bytes(), Path(lanes.__file__).read_bytes())
     run_epoch.__qualname__ += sha256(repr(variant).encode()).hexdigest()[:16]
-    return njit(run_epoch, cache=True, error_model="numpy", nogil=True, _nrt=False)  # type: ignore[no-any-return]
+    kernel = njit(run_epoch, error_model="numpy", nogil=True, _nrt=False)
+    with suppress(RuntimeError):  # There is nowhere to write, so each process compiles for itself.
+        kernel.enable_caching()
+    return kernel  # type: ignore[no-any-return]
 
 
 @njit(inline="always")

@@ -113,9 +113,25 @@ class LinearModel:
     def squared_row_norms(self) -> Floats:
         return np.asarray(self.features.multiply(self.features).sum(axis=1))
 
+    @property
+    def row_smoothness(self) -> float:
+        """L, the most that one row's term can curve. Only `l2` adds to it: the other regularisers have no bound."""
+        ridge = self.strength if self.regulariser == "l2" else 0.0
+        return float(self.squared_row_norms.max()) / (4 if self.loss == "logistic" else 1) + ridge
+
     def value(self, weights: Array, predictions: Array = None) -> Array:
         """F at a weight vector, or at each column of a matrix. Pass the predictions Xw if they are at hand."""
-        weights = np.asarray(weights, float) if isinstance(weights, list | tuple) else weights
-        predictions = self.features @ weights if predictions is None else predictions
+        weights = np.asarray(weights, float)
+        predictions = self.features @ weights if predictions is None else np.asarray(predictions, float)
         losses = LOSSES[self.loss](predictions.T, self.targets)
-        return losses.mean(axis=-1) + self.strength * self.penalty(weights)
+        return losses.mean(axis=-1) + self.strength * self._penalty_at(weights)
+
+    def _penalty_at(self, weights: Floats) -> Array:
+        if isinstance(self.regulariser, str):
+            return self.penalty(weights)
+        import jax.numpy as jnp  # Only here, since the named regularisers need no JAX.
+
+        from optscape.runtime.precision import double_precision
+
+        with double_precision():
+            return np.apply_along_axis(lambda column: float(jnp.sum(self.penalty(jnp.asarray(column)))), 0, weights)

@@ -13,6 +13,7 @@ from optscape.arrays import Array, Floats
 from optscape.objectives.flat import value_and_gradient_at
 from optscape.objectives.linear import LOSSES, LinearModel
 from optscape.objectives.objective import Function, Objective
+from optscape.runtime.precision import double_precision
 
 DENSE_FEATURES = 2000
 """Up to this many features the Hessian is formed; beyond, it is only applied."""
@@ -52,7 +53,7 @@ def with_subgradient(model: LinearModel) -> Function:
 
 
 class Calculus:
-    """F, its gradient and its Hessian as NumPy functions."""
+    """F, its gradient and its Hessian as NumPy functions. Its callers hold JAX to double precision."""
 
     def __init__(self, model: LinearModel) -> None:
         self.model = model
@@ -125,6 +126,7 @@ def _weighted_gram(features: csr_array, row_weights: Floats) -> Floats:
     return np.asarray(sum(dense.T @ dense for dense in dense_blocks))
 
 
+@double_precision()
 def finite_sum(model: LinearModel) -> Objective:
     """The model for the general runner: ``function(w)`` is F, and ``function(w, row)`` is one row's term."""
     features, loss, penalty = model.features, LOSSES[model.loss], with_subgradient(model)

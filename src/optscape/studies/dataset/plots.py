@@ -3,6 +3,7 @@
 import pandas as pd
 
 from optscape.arrays import Result
+from optscape.intervals import FAILURES
 from optscape.plots import curvature_profile, robustness, step_sizes
 from optscape.plots.canvas import Drawing, notice
 from optscape.studies.dataset.winners import winner_by_reading
@@ -21,4 +22,6 @@ def curvature(study: Result) -> Drawing:
 
 
 def readings(study: Result) -> Drawing:
+    if study["readings"].standing.isin(FAILURES).all():
+        return notice("No schedule ended better than it started, under any reading.")
     return robustness.robustness({"checks": winner_by_reading(study["readings"])})

@@ -19,10 +19,9 @@ def prescribe_steps(
     """The schedule, and its parameters with what they rest on. Its t counts single steps."""
     if optimum.status == "not_attained":
         return None, {"basis": "does not apply: F has no minimiser"}
-    smoothness = float(model.squared_row_norms.max()) / (4 if model.loss == "logistic" else 1)
+    smoothness = model.row_smoothness
     if model.regulariser == "l2":
         omega, basis = Omega(1.0, model.strength, 1.0), "proved: F is strongly convex"
-        smoothness += model.strength
     else:
         smoothness += model.strength * _penalty_curvature(model, optimum)
         if model.regulariser == "g":

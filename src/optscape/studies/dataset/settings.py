@@ -13,10 +13,11 @@ from optscape.studies.data_settings import Reading
 class Sweeping(Section):
     loss: Annotated[Literal["logistic", "squared"], ANY_CASE] = "logistic"
     strength: NonNegative = 1e-3
+    intercept: bool = False
     epochs: Count = 100
     seeds: Count = 10
-    constant_step: Positive = 0.01
-    step_scale: Positive = 0.1
+    constant_step: Positive | None = None
+    step_scale: Positive | None = None
     curvatures: Curvatures = [0, 0.25, 0.5, 0.75, 1]
     counter: Counter = "epoch"
     start: Start = "zero"
@@ -33,7 +34,11 @@ def _known_regulariser(name: str) -> str:
     return name
 
 
-class DatasetStudy(Reading, Sweeping):
+class SweepOptions(Reading, Sweeping):
+    """What `sweep` takes by keyword."""
+
+
+class DatasetStudy(SweepOptions):
     kind: Annotated[Literal["dataset"], ANY_CASE] = "dataset"
     data: str
     regulariser: Annotated[str, AfterValidator(_known_regulariser)] = "l2"

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from functools import cache
 from typing import Any
 
@@ -25,7 +25,7 @@ from optscape.methods.path import first_divergence
 from optscape.methods.row_noise import RowNoise
 from optscape.methods.runner import Options, run
 from optscape.methods.sampling import first_weights
-from optscape.methods.schedules import Schedule, curvature_grid
+from optscape.methods.schedules import Schedule
 from optscape.methods.sparse_sgd import sparse_sgd
 from optscape.objectives.linear import LinearModel, Regulariser
 from optscape.objectives.linear_calculus import DENSE_FEATURES, finite_sum
@@ -33,8 +33,11 @@ from optscape.runtime.precision import double_precision
 from optscape.runtime.progress import track
 from optscape.runtime.threads import one_blas_thread
 from optscape.settings.validation import validate
+from optscape.studies.data_settings import Reading
+from optscape.studies.dataset.notes import optimum_notes, ranking_notes, step_notes
 from optscape.studies.dataset.prescribed_steps import prescribe_steps
-from optscape.studies.dataset.settings import Sweeping
+from optscape.studies.dataset.settings import Sweeping, SweepOptions
+from optscape.studies.dataset.steps import Steps, choose_steps
 from optscape.studies.dataset.work_limits import refuse_excess
 
 
@@ -43,7 +46,9 @@ class Sweep:
     """`optimum` is F*; `status` says whether it is `attained`, `not_attained` (an infimum) or `approximate`.
 
     `ranking` orders the schedules by their last epochs, `curves` has F − F* by epoch, `profile` the measured
-    curvature, and `readings` the ranking under each other reading of the settings.
+    curvature, and `readings` the ranking under each other reading of the settings. `steps` has the step sizes that
+    were run under each row scaling and counter. `left_out` and `dropped_rows` are the `Dataset`'s, and
+    `first_gap` is F − F* at the start.
     """
 
     rows: int
@@ -57,10 +62,14 @@ class Sweep:
     profile: pd.DataFrame = field(repr=False)
     readings: pd.DataFrame = field(repr=False)
     settings: dict[str, Any] = field(repr=False)
+    steps: list[dict[str, Any]]
+    left_out: dict[str, str]
+    dropped_rows: int
+    first_gap: float
 
     def tables(self) -> Result:
-        names = ("rows", "features", "optimum", "status", "theorem3", "notes", "settings")
-        summary = {"kind": "dataset", **{name: getattr(self, name) for name in names}}
+        names = ("rows", "features", "left_out", "dropped_rows", "optimum", "status", "theorem3", "steps", "notes")
+        summary = {"kind": "dataset", **{name: getattr(self, name) for name in (*names, "first_gap", "settings")}}
         summary["ranking"], summary["curvature"] = self.ranking.to_dict("records"), self.profile.to_dict("records")
         return {
             "summary": summary,
@@ -79,14 +88,16 @@ def sweep(
 ) -> Sweep:
     """Run SGD with the curvature paper's step rules, Theorem 3's and a user's optimiser, all on the same samples.
 
-    `data` is a file, or features (dense or sparse) with targets. `options` are the keys of a `dataset` study,
-    such as `loss`, `strength`, `epochs`, `seeds` and `readings`.
+    Args:
+        data: A file, a `Dataset`, or features (dense or sparse) with labels.
+        regulariser: "none", "norm", "g", "l2", or a JAX function of the weights.
+        optimiser: One more method to rank, such as an optax transformation.
+        **options: The keys of a `dataset` study, such as `loss`, `strength`, `intercept`, `epochs`, `seeds` and
+            `readings`. For a file, also those of `read_dataset`, such as `label` and `missing`.
     """
-    settings = validate(Sweeping, options, "sweep")
-    if not isinstance(data, Dataset):
-        data = (
-            Dataset.of(*data) if isinstance(data, tuple) else read_dataset(data, regression=settings.loss == "squared")
-        )
+    given = validate(SweepOptions, options, "sweep")
+    settings = given.part(Sweeping)
+    data = _as_dataset(data, given.part(Reading), settings.loss)
     if settings.loss == "logistic" and not np.isin(data.targets, (-1, 1)).all():
         raise InputError("the logistic loss needs two classes; a Dataset has them as −1 and +1")
     readings = settings.readings.in_epochs(dict(settings))
@@ -104,6 +115,11 @@ def sweep(
     optimum, profile, _, theorem3 = study.analysis(settings.row_scaling)
     ranking = rankings[0].drop(columns=list(readings[0]))
     ranking["diverged_at"] = ranking.schedule.map(curves[~np.isfinite(curves["mean"])].groupby("schedule").epoch.min())
+    all_steps = [study.steps(*key) for key in dict.fromkeys((r["row_scaling"], r["counter"]) for r in readings)]
+    steps, model = all_steps[0], study.model(settings.row_scaling)
+    notes = [*optimum_notes(optimum, profile), *data.notes, *step_notes(all_steps)]
+    first_gap = float(curves["mean"].iloc[0])
+    notes += ranking_notes(ranking, first_gap, model, settings, steps)
     named = {
         "regulariser": study.name,
         "positive": data.positive,
@@ -116,13 +132,25 @@ def sweep(
         optimum.value,
         optimum.status,
         theorem3,
-        _notes(study.model(settings.row_scaling), optimum, ranking, curves, profile),
+        notes,
         ranking,
         curves[curves.epoch <= settings.epochs],
         profile,
         pd.concat(rankings),
-        named | settings.model_dump(),
+        named | settings.model_dump() | {"constant_step": steps.constant_step, "step_scale": steps.step_scale},
+        [asdict(each) for each in all_steps],
+        data.left_out,
+        data.dropped_rows,
+        first_gap,
     )
+
+
+def _as_dataset(data: Dataset | tuple[Any, ArrayLike] | str | os.PathLike[str], reading: Reading, loss: str) -> Dataset:
+    if not isinstance(data, Dataset | tuple):
+        return read_dataset(data, regression=loss == "squared", **dict(reading))
+    if given := reading.model_dump(exclude_defaults=True):
+        raise InputError(f"the data are already in memory, so there is no file to read with {', '.join(given)}")
+    return Dataset.of(*data) if isinstance(data, tuple) else data
 
 
 class _Study:
@@ -140,15 +168,20 @@ class _Study:
         self.settings, self.epochs = settings, epochs
         self.name = "none" if settings.strength == 0 else regulariser if isinstance(regulariser, str) else "own"
         self.model, self.analysis, self._gaps = cache(self._model), cache(self._analysis), cache(self._run)
+        self.steps = cache(self._steps)
 
     def gaps(self, reading: Mapping[str, Any]) -> Result:
         return self._gaps(reading["row_scaling"], reading["counter"], reading["start"], reading["sampling"])
 
     def _model(self, scaling: str) -> LinearModel:
         scaled = self.data.scaled(scaling)
+        scaled = scaled.with_intercept() if self.settings.intercept else scaled
         return LinearModel(
             scaled.features, scaled.targets, self.regulariser, self.settings.strength, self.settings.loss
         )
+
+    def _steps(self, scaling: str, counter: str) -> Steps:
+        return choose_steps(self.model(scaling), self.settings, scaling, counter)
 
     def _analysis(self, scaling: str) -> tuple[Optimum, pd.DataFrame, Schedule | None, dict[str, Any]]:
         model = self.model(scaling)
@@ -160,16 +193,14 @@ class _Study:
             top = np.ceil(np.log10(first_gap)) if first_gap > 1e-12 * optimum.value else 0
             top = max(top, np.ceil(np.log10(max(1e-6 * optimum.value, 1e-300))))  # The least must not be lost in F*.
             gaps = np.logspace(top - 6, top, 13 if size <= DENSE_FEATURES else 7)
-            with suppress(InputError):  # A regulariser that is not convex has no curvature; `_notes` says so.
+            with suppress(InputError):  # A regulariser that is not convex has no curvature; a note says so.
                 profile = profile_table(model, optimum.weights, gaps)
         return optimum, profile, *prescribe_steps(model, optimum, profile)
 
     def _run(self, scaling: str, counter: str, start: str, sampling: str) -> Result:
         model, settings = self.model(scaling), self.settings
         (optimum, _, prescribed, _), (rows, size) = self.analysis(scaling), model.features.shape
-        schedules = curvature_grid(
-            settings.constant_step, settings.step_scale, settings.curvatures, rows if counter == "epoch" else 1
-        )
+        schedules = self.steps(scaling, counter).schedules(settings.curvatures, rows)
         schedules |= {"theorem3": prescribed} if prescribed else {}
         weights, values = first_weights(size, start), {}
         general: dict[str, Any] = {} if self.optimiser is None else {"own": self.optimiser}
@@ -193,26 +224,3 @@ def _mark_blow_ups(values: Floats) -> Floats:
         if (epoch := first_divergence(row, abs(row[0]))) is not None:
             row[epoch:] = np.inf
     return marked
-
-
-def _notes(
-    model: LinearModel, optimum: Optimum, ranking: pd.DataFrame, curves: pd.DataFrame, profile: pd.DataFrame
-) -> list[str]:
-    notes = []
-    if optimum.status == "not_attained":
-        notes.append(
-            "No minimiser exists: some rows can be separated, so F only tends to its infimum. Gaps are to that."
-        )
-    if optimum.status == "approximate":
-        notes.append("F* is only an upper bound: the regulariser is not convex, or the solver did not converge.")
-    if optimum.status == "attained" and profile.empty:
-        notes.append(f"Measuring the curvature needs a convex F, and a regulariser past {DENSE_FEATURES} features.")
-    first_gap, largest = curves["mean"].iloc[0], float(np.sqrt(model.squared_row_norms.max()))
-    advice = (
-        f"Rows have norms up to {largest:.3g}; scale them (--row-scaling columns) or take smaller steps (--step-scale)."
-    )
-    if len(diverged := ranking.schedule[ranking.standing == "diverged"]):
-        notes.append(f"Diverged: {', '.join(diverged)}. {advice}")
-    elif len(worse := ranking.schedule[ranking["mean"] > first_gap]):
-        notes.append(f"Ended worse than they started: {', '.join(worse)}. {advice}")
-    return notes

@@ -3,15 +3,17 @@
 import pandas as pd
 
 from optscape.claims.winners import winner_check
+from optscape.intervals import FAILURES
 from optscape.theory.check import check_table
 
 AXES = ["counter", "start", "sampling", "row_scaling", "horizon"]
 
 
 def winner_by_reading(readings: pd.DataFrame) -> pd.DataFrame:
-    """The first reading is the configured one, and its best schedule is the claim."""
+    """The claim is the leader of the first reading that has one. The configured reading comes first."""
     readings = readings.replace({"schedule": {"own": "your optimiser", "theorem3": "Theorem 3"}})
-    claimed, varied = readings.schedule.iloc[0], [name for name in AXES if readings[name].nunique() > 1] or AXES
+    claimed = readings.schedule[~readings.standing.isin(FAILURES)].iloc[0]
+    varied = [name for name in AXES if readings[name].nunique() > 1] or AXES
     entries = [
         (
             f"{claimed} wins",
