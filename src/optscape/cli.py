@@ -11,6 +11,7 @@ from typing import Annotated, Any
 import typer
 from typer import Argument, Option
 
+from optscape.data.user_code import is_reference
 from optscape.errors import InputError, stopping_on_mistakes
 from optscape.pipeline.layout import workflow_folder
 from optscape.runtime.interrupts import keep_interrupts
@@ -186,7 +187,7 @@ def _study(kind: str, options: dict[str, Any]) -> None:
 
     device, out, as_json = options.pop("device"), options.pop("out"), options.pop("json")
     settings = validate(KINDS[kind], {name: value for name, value in options.items() if value is not None}, "options")
-    own_process(user_code=any(".py:" in str(value).lower() for value in options.values()))
+    own_process(user_code=any(is_reference(str(value)) for value in options.values()))
 
     def compute() -> Any:
         with redirect_stdout(sys.stderr):  # A user's file may print.

@@ -74,6 +74,10 @@ def nearest(word: str, valid: Iterable[str]) -> str:
     return f"; the nearest valid one is {matches[0]!r}" if matches else ""
 
 
+def first_line(error: BaseException) -> str:
+    return str(error).partition("\n")[0]
+
+
 def user_line(error: BaseException) -> str:
     """Words that point to the innermost frame that belongs neither to us nor to a library, if there is one."""
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if not _is_library(frame.filename)]

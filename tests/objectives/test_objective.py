@@ -1,10 +1,11 @@
 import math
 
+import jax
 import jax.numpy as jnp
 import numpy as np
 import pytest
 
-from optscape import GradientDescent, InputError, PrecisionWarning, run
+from optscape import MLP, GradientDescent, Hessian, InputError, LinearModel, PrecisionWarning, Regression, run
 
 STEP = GradientDescent(0.25)
 
@@ -52,3 +53,34 @@ def test_a_changed_global_is_not_served_from_compiled_code():
     assert run(function, STEP, [1, 1], 1).values[0] == 6
     state["centre"] = np.array([1.0, 0.0])
     assert run(function, STEP, [1, 1], 1).values[0] == 3
+
+
+@pytest.mark.parametrize("make", [lambda: jnp.asarray(0.1), lambda: jnp.sqrt(2.0), lambda: jnp.array([0.1, 0.2])])
+@pytest.mark.parametrize("nest", [lambda f: f, jax.jit])
+def test_a_constant_made_in_single_precision_is_reported_at_the_callers_line(make, nest):
+    with jax.enable_x64(False):
+        constant = make()
+        inner = nest(lambda x: constant * x**2)
+        with pytest.warns(PrecisionWarning) as caught:
+            path = run(lambda x: jnp.sum(inner(x)), STEP, [1, 2], 1)
+    assert (caught[0].filename, path.values.dtype, path.final.dtype) == (__file__, np.float64, np.float64)
+
+
+def test_a_linear_model_is_an_objective():
+    rng = np.random.default_rng(0)
+    features, targets, weights = rng.normal(size=(7, 3)), rng.normal(size=7), np.zeros(3)
+    model = LinearModel(features, targets, "l2", 0.1, "squared")
+    for _ in range(5):
+        weights = weights - 0.25 * (features.T @ (features @ weights - targets) / 7 + 0.1 * weights)
+    with jax.enable_x64(False):
+        assert run(model, STEP, np.zeros(3), 5).final == pytest.approx(weights, rel=1e-12)
+    assert Hessian(model, weights) @ weights == pytest.approx(features.T @ features @ weights / 7 + 0.1 * weights)
+    with pytest.raises(InputError, match="3 weights"):
+        run(model, STEP, np.zeros(2), 1)
+
+
+def test_a_regression_is_an_objective_and_a_number_is_none():
+    regression = Regression(MLP([1, 1]), np.ones((1, 1)), np.zeros(1))
+    assert run(regression, STEP, [(np.ones((1, 1)), np.ones(1))], 1).values.tolist() == [2, 0.5]
+    with pytest.raises(InputError, match="not float"):
+        run(1.0, STEP, [1], 1)

@@ -29,6 +29,10 @@ def nested_jit(box):
     return lambda x: jax.jit(lambda y: box["array"] @ y**2 / 2)(x)
 
 
+def jitted(box):
+    return jax.jit(lambda x: box["number"] * (x @ x) / 2)
+
+
 def jit_in_scan(box):
     return lambda x: jax.lax.scan(lambda total, _: (total + nested_jit(box)(x) / 2, None), 0.0, length=2)[0]
 
@@ -54,7 +58,7 @@ def second_rule(box):
     return function
 
 
-KINDS = [closed_over, scalar_array, argument, nested_jit, jit_in_scan, forward_rule, reverse_rule, second_rule]
+KINDS = [closed_over, scalar_array, argument, jitted, nested_jit, jit_in_scan, forward_rule, reverse_rule, second_rule]
 
 
 @pytest.fixture
@@ -92,6 +96,13 @@ def test_an_unchanged_function_shares_compiled_code(kind, box):
     for _ in range(2):
         evaluate(Objective(kind(box)).traced(START), START)
     assert len(traces) == 1
+
+
+def test_a_snapshot_outlives_a_deleted_array():
+    scales = jnp.ones(2)
+    function = Objective(lambda x: scales @ x).traced(START)
+    scales.delete()
+    assert function(START) == 3
 
 
 def test_callbacks_that_print_alike_are_told_apart():

@@ -10,12 +10,18 @@ from typing import Any
 from optscape.errors import InputError, nearest, user_line
 
 
+def is_reference(text: str) -> bool:
+    """Whether it has the form FILE:NAME. The file's name need not end in .py."""
+    file, _, name = text.rpartition(":")
+    return bool(file) and unicodedata.normalize("NFKC", name).isidentifier()
+
+
 def load_object(reference: str) -> Any:
     """The file runs as a module, and can import the modules beside it."""
+    if not is_reference(reference):
+        raise InputError(f"{reference!r} must have the form FILE.py:NAME")
     file, _, name = reference.rpartition(":")
     name = unicodedata.normalize("NFKC", name)  # As Python does with the names in the file.
-    if not file or not name.isidentifier():
-        raise InputError(f"{reference!r} must have the form FILE.py:NAME")
     if not Path(file).is_file():
         raise InputError(f"{file}: no such file")
     names = vars(_load_module(Path(file).absolute()))

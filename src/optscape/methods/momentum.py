@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import jax
+import jax.numpy as jnp
 import numpy as np
 
 from optscape.arrays import Array, Tree
 from optscape.errors import InputError, require_non_negative, require_positive
-from optscape.methods.schedules import StepSize, step_size_at
+from optscape.methods.schedules import Schedule, StepSize, step_size_at
 
 
 class Coefficients(NamedTuple):
@@ -47,10 +48,10 @@ class Method(ABC):
 
     def coefficients(self, step: Array = 0) -> Coefficients:
         """η, α and ρ at a step number, or at an array of them."""
-        return self._coefficients(step_size_at(self.step_size, step))
+        return self._coefficients(step_size_at(self.step_size, step), step)
 
     @abstractmethod
-    def _coefficients(self, eta: Array) -> Coefficients: ...
+    def _coefficients(self, eta: Array, step: Array) -> Coefficients: ...
 
 
 @dataclass(frozen=True)
@@ -59,7 +60,7 @@ class GradientDescent(Method):
 
     step_size: StepSize
 
-    def _coefficients(self, eta: Array) -> Coefficients:
+    def _coefficients(self, eta: Array, step: Array) -> Coefficients:
         return Coefficients(eta, 0 * eta, 0 * eta)
 
 
@@ -78,26 +79,41 @@ class Agnes(Method):
     sigma: float
 
     def __post_init__(self) -> None:
-        super().__post_init__()
-        require_positive(mu=self.mu)
-        require_non_negative(sigma=self.sigma)
-        self.coefficients()
+        if not _traced(self.step_size, self.mu, self.sigma):  # They are under optax.inject_hyperparams and jit.
+            super().__post_init__()
+            require_positive(mu=self.mu)
+            require_non_negative(sigma=self.sigma)
+            self.coefficients()
 
-    def _require_short(self, eta: float) -> None:
+    def _too_long(self, product: Array) -> Array:
+        """Whether mu·step_size·(1 + sigma²) passes 1 by more than rounding."""
+        rounding = 1e-6 if getattr(product, "dtype", None) == np.float32 else 1e-12
+        return (self.sigma > 0) & (product > 1 + rounding)
+
+    def _require_short(self, eta: Array) -> None:
         product = self.mu * eta * (1 + self.sigma * self.sigma)
-        if self.sigma > 0 and product > 1 + 1e-12:
+        if self._too_long(product):
             raise InputError(f"AGNES needs mu·step_size·(1 + sigma²) ≤ 1, or α is negative; here it is {product:.4g}")
         if product == np.inf:
             raise InputError(f"mu·step_size is not finite: they are {self.mu:g} and {eta:g}")
 
-    def _coefficients(self, eta: Array) -> Coefficients:
-        if not isinstance(eta, jax.core.Tracer):  # A schedule may grow after its first step.
+    def _coefficients(self, eta: Array, step: Array) -> Coefficients:
+        traced = _traced(eta, self.mu, self.sigma)
+        if not traced:  # A schedule may grow after its first step.
             self._require_short(float(np.asarray(eta).max(initial=0)))
         inflation = 1 + self.sigma**2
         rate = (self.mu * eta / inflation) ** 0.5
         slack = abs(1 - rate * inflation)  # Rounding can take it just below 0.
-        alpha = eta if self.sigma**2 == 0 else eta * slack / (slack + self.sigma**2)
+        if traced:  # Compiled code cannot raise, so a step that is too long gives NaN.
+            alpha = jnp.where(self.sigma**2 == 0, eta, eta * slack / (slack + self.sigma**2))
+            alpha = jnp.where(self._too_long(self.mu * eta * inflation), jnp.nan, alpha)
+        else:
+            alpha = eta if self.sigma**2 == 0 else eta * slack / (slack + self.sigma**2)
         return Coefficients(eta, alpha, (1 - rate) / (1 + rate))
+
+
+def _traced(*values: object) -> bool:
+    return any(isinstance(value, jax.core.Tracer) for value in values)
 
 
 class Nesterov(Agnes):
@@ -107,8 +123,8 @@ class Nesterov(Agnes):
         super().__init__(step_size, mu, 0.0)
 
     @staticmethod
-    def from_momentum(step_size: StepSize, momentum: float) -> "FixedMomentum":
-        """Take ρ directly. At a constant step size, x′ follows PyTorch's ``SGD(nesterov=True)``."""
+    def from_momentum(step_size: StepSize, momentum: float | Schedule) -> "FixedMomentum":
+        """Take ρ or its schedule. At a constant step size, x′ follows PyTorch's ``SGD(nesterov=True)``."""
         return FixedMomentum(step_size, momentum)
 
 
@@ -117,12 +133,19 @@ class FixedMomentum(Method):
     """Nesterov's method with a given ρ."""
 
     step_size: StepSize
-    momentum: float
+    momentum: float | Schedule
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if not 0 <= self.momentum < 1:
-            raise InputError(f"momentum must lie in [0, 1), not {self.momentum}")
+        if not callable(self.momentum):
+            require_non_negative(momentum=self.momentum)
+            self._coefficients(0.0, 0)
 
-    def _coefficients(self, eta: Array) -> Coefficients:
-        return Coefficients(eta, eta, self.momentum + 0 * eta)
+    def _coefficients(self, eta: Array, step: Array) -> Coefficients:
+        rho = step_size_at(self.momentum, step)
+        if not _traced(rho):
+            steps, values = np.broadcast_arrays(step, rho)
+            if (wrong := ~((values >= 0) & (values < 1))).any():
+                when = f" at step {steps[wrong][0]}" if callable(self.momentum) else ""
+                raise InputError(f"momentum must lie in [0, 1), not {values[wrong][0]}{when}")
+        return Coefficients(eta, eta, rho + 0 * eta)

@@ -1,8 +1,12 @@
 """Step sizes that change. A schedule is any function from an array of step numbers n = 0, 1, … to step sizes."""
 
 import math
+import sys
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass
+
+import numpy as np
 
 from optscape.arrays import Array
 from optscape.errors import InputError, require_count, require_non_negative, require_positive
@@ -43,4 +47,15 @@ def curvature_grid(constant: float, scale: float, curvatures: list[float], perio
 
 
 def step_size_at(step_size: StepSize, step: Array) -> Array:
-    return step_size(step) if callable(step_size) else step_size
+    """For JAX's step numbers it computes in their precision, and for Python's or NumPy's in float64."""
+    if not callable(step_size):
+        return step_size
+    if not isinstance(step, int | float | np.ndarray | np.generic):
+        return step_size(step)
+    # A schedule can be written in JAX only if that is loaded, and the sparse kernel's jobs never load it.
+    with sys.modules["jax"].enable_x64(True) if "jax" in sys.modules else nullcontext():
+        try:
+            sizes = step_size(step)
+        except (TypeError, ValueError):  # It branches on the step, or uses math, and so takes one at a time.
+            sizes = np.vectorize(step_size, otypes=[float])(step)
+    return sizes if isinstance(sizes, int | float) else np.asarray(sizes, float)[()]

@@ -64,7 +64,7 @@ def _closest_on_ellipse(point: Array) -> Array:
 
 def quadratic(hessian: ArrayLike) -> Objective:
     """f(x) = xᵀHx/2 for a positive semi-definite H, given whole or as its diagonal."""
-    matrix = np.atleast_1d(np.asarray(hessian, float))
+    matrix = np.array(hessian, float, ndmin=1)  # A copy, since the projection is made from it now.
     if not matrix.size or matrix.shape not in ((len(matrix),), (len(matrix), len(matrix))):
         raise InputError(f"the Hessian must be a square matrix or its diagonal, not of the shape {matrix.shape}")
     if not np.isfinite(matrix).all():

@@ -79,8 +79,13 @@ def _check_sealed(structure: Any, leaves: tuple[tuple[Any, Any], ...]) -> None:
     trace_scalar(Partial(lambda point, function, *more: function(point, *more)), arguments[0], function, *arguments[1:])
 
 
-def as_objective(function: Objective | Function) -> Objective:
-    return function if isinstance(function, Objective) else Objective(function)
+def as_objective(function: Any) -> Objective:
+    """From an `Objective`, a plain function, a `Regression` or a `LinearModel`."""
+    if callable(function):
+        return function if isinstance(function, Objective) else Objective(function)
+    from optscape.objectives.models import model_objective  # Models are built on `Objective`.
+
+    return model_objective(function)
 
 
 def as_point(point: Tree) -> Tree:

@@ -69,12 +69,14 @@ def same(first: Partial, second: Partial) -> bool:
 
 
 def copied(tree: Tree) -> Tree:
-    """On JAX's device. On a CPU that would otherwise share its memory with a NumPy array."""
-    return jax.device_put(jax.tree.map(detached, tree))
+    """On JAX's device. A JAX array needs a copy too: it may share a NumPy array's memory, or be donated later."""
+    return jax.device_put(jax.tree.map(detached, tree), may_alias=False)
 
 
 def as_pytree(function: Any) -> Partial:
     """A function that compiled code can take as an argument. Wrapping twice would hide its data from JAX."""
+    if isinstance(function, jax.stages.Wrapped):  # A jitted function would answer from its first trace.
+        return as_pytree(function.__wrapped__)  # type: ignore[attr-defined]
     return function if isinstance(function, Partial) else Partial(function)
 
 

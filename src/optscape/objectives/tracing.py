@@ -10,7 +10,7 @@ from jax._src.config import check_static_indices  # The public switch would reac
 from jax.tree_util import Partial
 
 from optscape.arrays import Array, Tree
-from optscape.errors import InputError, PrecisionWarning, outside_level, user_line
+from optscape.errors import InputError, PrecisionWarning, first_line, outside_level, user_line
 from optscape.objectives.jaxprs import equations
 from optscape.objectives.snapshots import trace
 
@@ -55,7 +55,7 @@ def warn_of_low_precision(kept: Any, name: str) -> None:
 
 
 def _explain(error: Exception, shapes: Tree) -> str:
-    where, cause = user_line(error), str(error).partition("\n")[0]
+    where, cause = user_line(error), first_line(error)
     if isinstance(error, jax.errors.TracerBoolConversionError):
         return f"the function branches on its argument in Python{where}; use jax.numpy.where"
     if any(isinstance(each, jax.errors.JAXTypeError) for each in (error, error.__context__)):

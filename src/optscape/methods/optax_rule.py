@@ -1,0 +1,104 @@
+"""The step rule of a user's optimiser, which follows optax's convention."""
+
+import re
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import optax
+from jax.tree_util import Partial
+
+from optscape.arrays import Array, Tree
+from optscape.errors import InputError, first_line, user_line
+from optscape.methods.momentum import Coefficients, State
+from optscape.methods.optimisers import Optimiser
+from optscape.methods.scoring import require_scorable, runnable, scored_point
+from optscape.objectives.objective import Function
+from optscape.objectives.snapshots import same, snapshot
+
+MOST_CHANGES = 100
+
+
+def prepare_optimiser(optimiser: Optimiser, starts: Sequence[Tree], loss: Function) -> tuple[Partial, State]:
+    """A snapshot of its step on losses like this one, and its first state with a row for each start."""
+    try:
+        return _prepare(runnable(optimiser, starts[0]), starts, loss)
+    except InputError:
+        raise
+    except Exception as error:
+        raise InputError(
+            f"the optimiser fails with {type(error).__name__}{user_line(error)}: {first_line(error)} (it needs "
+            "init(params) and update(grads, state, params) -> (updates, state), written with jax.numpy)"
+        ) from error
+
+
+def _prepare(optimiser: Optimiser, starts: Sequence[Tree], loss: Function) -> tuple[Partial, State]:
+    step = partial(_step, optimiser)
+    firsts = [State(start, start, optimiser.init(jax.tree.map(jnp.asarray, start))) for start in starts]
+    require_scorable(firsts[0].memory)
+    once, again = (snapshot(partial(step, _linear), *firsts[0][1:]) for _ in range(2))
+    if not same(once, again):
+        raise InputError(
+            "the optimiser's update changes from call to call, but it is compiled once: "
+            "keep counters and random keys in its state, not on self or in NumPy"
+        )
+    model = _settled(partial(step, _linear), firsts[0], jax.eval_shape(once, *firsts[0][1:]))
+    first = jax.tree.map(lambda like, *leaves: jnp.stack([_like(leaf, like) for leaf in leaves]), model, *firsts)
+    return Partial(_rule, snapshot(step, loss, *model[1:])), first
+
+
+def _settled(step: Callable[..., State], now: State, then: State) -> State:
+    """The state's shapes and types once they stay. A compiled loop needs those, but users start buffers at 0."""
+    for _ in range(MOST_CHANGES):
+        if jax.tree.structure(now) != jax.tree.structure(then):
+            break
+        if _types(now) == _types(then):
+            return State(*jax.tree.map(lambda leaf: jax.ShapeDtypeStruct(leaf.shape, leaf.dtype), then))
+        now, then = then, jax.eval_shape(step, *then[1:])
+    raise InputError(
+        "the optimiser's state gains or loses entries as it runs, as that of optax.monitor does, but a compiled loop "
+        "needs a state of one form: let init return every entry, with 0 in place of None"
+    )
+
+
+def _types(state: State) -> list[tuple[tuple[int, ...], Any]]:
+    return [(jnp.shape(leaf), getattr(leaf, "dtype", type(leaf))) for leaf in jax.tree.leaves(state)]
+
+
+def _rule(step: Callable[..., State], state: State, loss: Function, _: Coefficients) -> State:
+    return step(loss, state.lookahead, state.memory)
+
+
+def _step(optimiser: Optimiser, loss: Function, parameters: Tree, memory: Tree) -> State:
+    updates, memory = _update(optimiser, lambda params: loss(params), parameters, memory)
+    moved = optax.apply_updates(parameters, updates)
+    return State(scored_point(moved, memory), moved, memory)
+
+
+def _update(optimiser: Optimiser, loss: Function, parameters: Tree, memory: Tree) -> tuple[Tree, Tree]:
+    """Which keywords it takes shows only in its errors, since a chain accepts any and passes them on."""
+    value, gradient = jax.value_and_grad(loss)(parameters)
+    extras = {"value": value, "grad": gradient, "value_fn": loss}
+    on_request = {"obj_fn": loss, "grad_fn": lambda params, _: jax.grad(loss)(params)}  # Line searches reject them.
+    while True:
+        try:
+            return optimiser.update(gradient, memory, parameters, **extras)
+        except (TypeError, ValueError, KeyError) as error:
+            if (unwanted := re.search(r"unexpected keyword argument '(\w+)'", str(error))) and unwanted[1] in extras:
+                del extras[unwanted[1]]
+            elif wanted := [name for name in on_request if name in str(error)]:
+                extras |= {name: on_request.pop(name) for name in wanted}
+            else:
+                raise
+
+
+def _linear(point: Tree) -> Array:
+    """A stand-in for the loss that is quick to trace."""
+    return sum(jnp.sum(leaf) for leaf in jax.tree.leaves(point))
+
+
+def _like(leaf: Array, model: Array) -> Array:
+    widened = jnp.broadcast_to(leaf, model.shape)
+    return widened if jnp.issubdtype(model.dtype, jax.dtypes.prng_key) else widened.astype(model.dtype)
