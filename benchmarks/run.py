@@ -9,6 +9,7 @@ if hasattr(os, "sched_setaffinity"):
 os.environ.update(dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "PJRT_NPROC"], "1"))
 EMPTY = tempfile.TemporaryDirectory()  # So that compilation is really paid.
 os.environ.update(JAX_PLATFORMS="cpu", JAX_ENABLE_COMPILATION_CACHE="false", NUMBA_CACHE_DIR=EMPTY.name)
+os.environ["JAX_ENABLE_X64"] = "1"  # The peers compute in our precision.
 
 from argparse import ArgumentParser
 from functools import partial

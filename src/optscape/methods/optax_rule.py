@@ -52,7 +52,7 @@ def _prepare(optimiser: Optimiser, starts: Sequence[Tree], loss: Function) -> tu
 def _settled(step: Callable[..., State], now: State, then: State) -> State:
     """The state's shapes and types once they stay. A compiled loop needs those, but users start buffers at 0."""
     for _ in range(MOST_CHANGES):
-        if jax.tree.structure(now) != jax.tree.structure(then):
+        if len({jax.tree.structure(now), jax.tree.structure(then)}) > 1:
             break
         if _types(now) == _types(then):
             return State(*jax.tree.map(lambda leaf: jax.ShapeDtypeStruct(leaf.shape, leaf.dtype), then))
