@@ -38,46 +38,56 @@ class Finding(NamedTuple):
     sure: bool = True
 
 
+_NAMED = Finding("is named like an identifier")
+
+
 def identify(name: str, column: Floats | pd.Categorical, first: bool, readable: bool = True) -> Finding | None:
     """Why a column looks like an identifier, if it does. Amounts and dates are not `readable`, and differ anyway."""
     words = " ".join(_WORD.findall(name)).lower()
     if isinstance(column, np.ndarray):
-        head = column[:100]
-        if (head % 1 > 0).any() or ((values := column[~np.isnan(column)]) % 1).any():
-            return None
+        return _among_numbers(column, words, first) if _may_identify(column, words) else None
     if _IDENTIFIER.fullmatch(words):
-        return Finding("is named like an identifier")
-    if isinstance(column, np.ndarray):
-        if _OWNER.fullmatch(words) and len(pd.unique(values)) > MANY / 2:
-            return Finding("holds whole numbers that seem to name people or things", sure=False)
-        # Most columns of whole numbers repeat themselves at once, and need no sorting.
-        return _among_numbers(values, words, first) if len(np.unique(head)) > len(head) / 5 else None
+        return _NAMED
     filled, different = int(column.notna().sum()), len(column.categories)
     if readable and (different == filled >= FEWEST_ROWS or different > max(filled / 2, MANY)):
         return Finding(f"holds {different} different texts in {filled} rows")
     return None
 
 
-def _among_numbers(values: Floats, words: str, first: bool) -> Finding | None:
+def _may_identify(column: Floats, words: str) -> bool:
+    """Only whole numbers can. Most columns show in their first rows that they repeat too often, or have fractions."""
+    head = column[:100]
+    varied = len(set(head.tolist())) > 0.8 * len(head) or 2 * np.count_nonzero(head[1:] - head[:-1] == 1) > len(head)
+    suspect = varied or _IDENTIFIER.fullmatch(words) or _OWNER.fullmatch(words)
+    return bool(suspect) and not any((part > np.floor(part)).any() for part in (head, column))
+
+
+def _among_numbers(column: Floats, words: str, first: bool) -> Finding | None:
+    if _IDENTIFIER.fullmatch(words):
+        return _NAMED
+    values = column[~np.isnan(column)]
     count, different, steps = len(values), len(pd.unique(values)), np.diff(values)
+    if _OWNER.fullmatch(words) and different > MANY / 2:
+        return Finding("holds whole numbers that seem to name people or things", sure=False)
     if count < 3 or different <= 2:
         return None
     if _SERIAL.fullmatch(words) and different >= 0.9 * count:
         return Finding("is named like a serial number, and its values hardly repeat")
     if count < FEWEST_ROWS:
         return None
-    span, ordered = np.ptp(values) + 1, (steps > 0).all() or (steps < 0).all()
+    low, high, rises = float(values.min()), float(values.max()), np.count_nonzero(steps > 0)
+    span, ordered = high - low + 1, different == count and rises in (0, count - 1)
     nameless = words in ("", "x", "v", "n", "i")  # Otherwise these could be years, ages or ranks.
     # Files that were joined count their rows anew, but not as often as the hours of the day start again.
-    if (ordered and span <= 2 * count) or (np.mean(steps == 1) > 0.8 and different > count / 5):
+    if (ordered and span <= 2 * count) or (np.count_nonzero(steps == 1) > 0.8 * len(steps) and different > count / 5):
         return Finding("counts the rows", sure=nameless or values[0] in (0, 1))
     # Measurements over this span would be expected to hold more than ten equal pairs.
     if different == count and count**2 / (2 * span) > 10:
         return Finding("numbers the rows, with no number twice", sure=nameless)
     if ordered and count >= 2 * FEWEST_ROWS:
         return Finding("holds whole numbers in order, with none twice", sure=False)
-    digits = np.floor(np.log10([max(values.min(), 1), max(values.max(), 1)])) + 1
-    long = digits[0] >= (4 if first else 6) and (first or digits[0] == digits[1])
+    fewest, most = (len(f"{max(end, 0):.0f}") for end in (low, high))
+    long = fewest >= 4 if first else fewest == most >= 6
     if long and count >= MANY and different >= 0.9 * count:
         return Finding("holds long whole numbers that hardly repeat", sure=False)
     return None
