@@ -1,7 +1,8 @@
 """Run methods on an objective: once or as an ensemble, side by side, or from many starts."""
 
 import warnings
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import partial
 from numbers import Integral
 from operator import call
 from typing import TypedDict, Unpack
@@ -121,9 +122,10 @@ def _run(
     starts = _points(starts)
     width = runs or (None if noise is None else 1)
     _refuse_excess(starts[0], len(methods) * len(starts), width or 1, steps, every, len(keep), keep_runs)
-    objective = as_objective(objective)
-    function = objective.traced(starts[0])
-    batch, draw = _batches(objective, function, noise, starts[0])
+    # Only a user's optimiser may ask for second derivatives.
+    traced = partial(as_objective(objective).traced, order=1 if all(isinstance(m, Method) for m in methods) else 2)
+    function = traced(starts[0])
+    batch, draw = _batches(traced, function, noise, starts[0])
     rules, first_states = zip(*(prepare(method, starts, Partial(call, batch, draw)) for method in methods), strict=True)
     loop = Loop(
         function=function,
@@ -167,13 +169,15 @@ def _run(
     return paths
 
 
-def _batches(objective: Objective, function: Function, noise: Noise | None, start: Tree) -> tuple[Batch, Tree]:
+def _batches(
+    traced: Callable[..., Function], function: Function, noise: Noise | None, start: Tree
+) -> tuple[Batch, Tree]:
     """What the steps see, and the shapes of one run's draw."""
     if noise is None:
         return Partial(_whole, function), None
     ticket = noise.tickets(0, 1)(1)[0]
     draw = jax.eval_shape(lambda: _first_row(noise.draw(ticket, flatten(start).size, np.arange(1)), axis=-1))
-    return Partial(noise.batch, objective.traced(start, *noise.arguments) if noise.arguments else function), draw
+    return Partial(noise.batch, traced(start, *noise.arguments) if noise.arguments else function), draw
 
 
 def _whole(function: Function, _: None, point: Tree) -> Array:

@@ -11,6 +11,8 @@ from optscape.arrays import Array, Tree
 from optscape.objectives.jaxprs import uses
 
 Map = Callable[[Tree], Tree]
+UNDIFFERENTIABLE = (TypeError, ValueError, NotImplementedError)
+"""What JAX raises where it lacks a derivative."""
 
 
 def hessian_product(function: Map, point: Tree, vector: Tree) -> Tree:
@@ -33,15 +35,19 @@ def hessian_map(function: Map, point: Tree) -> Map:
 
 
 def has_forward_mode(function: Map, point: Tree) -> bool:
-    """JAX traces the forward derivative of a `custom_vjp` as a placeholder, which fails only when it is compiled."""
     traced = _try_tracing(lambda x: jax.jvp(function, (x,), (x,)), point)
-    return traced is not None and not uses(traced.jaxpr, "custom_lin")
+    return traced is not None and compiles(traced.jaxpr)
+
+
+def compiles(jaxpr: Tree) -> bool:
+    """JAX traces the forward derivative of a `custom_vjp` as a placeholder, which fails only when it is compiled."""
+    return not uses(jaxpr, "custom_lin")
 
 
 def _try_tracing(function: Map, point: Tree) -> Tree:
     try:
         return jax.make_jaxpr(function)(point)
-    except (TypeError, ValueError, NotImplementedError):
+    except UNDIFFERENTIABLE:
         return None
 
 

@@ -52,17 +52,17 @@ class Objective:
     @double_precision()
     def gradient(self, point: Tree) -> Tree:
         point = as_point(point)
-        return jax.tree.map(np.asarray, jax.grad(self.traced(point))(point))
+        return jax.tree.map(np.asarray, jax.grad(self.traced(point, order=1))(point))
 
     @double_precision()
-    def traced(self, point: Tree, *more: Tree) -> Function:
+    def traced(self, point: Tree, *more: Tree, order: int = 2) -> Function:
         """The function as it is now, for points shaped like this one, as a pytree that compiled code can take.
 
-        Later changes to what it reads reach neither its values nor its first two derivatives. `more` are further
-        arguments, such as a row's number.
+        Later changes to what it reads reach neither its values nor its first `order` derivatives; 1 is quicker to
+        make than 2. `more` are further arguments, such as a row's number.
         """
         value = self._trace(point, *more)
-        return value if self.sealed else with_derivatives(value, point, *more)
+        return value if self.sealed else with_derivatives(value, point, *more, order=order)
 
     def _trace(self, *arguments: Tree) -> Partial:
         function = as_pytree(self.function)

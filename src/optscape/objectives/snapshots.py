@@ -5,6 +5,7 @@ its computation. It is a pytree that compiled code takes as an argument, with co
 """
 
 from collections.abc import Callable, Hashable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
 from typing import Any
@@ -14,7 +15,7 @@ import jax.numpy as jnp
 from jax.tree_util import Partial
 
 from optscape.arrays import Array, Tree
-from optscape.objectives.derivatives import has_forward_mode, hessian_product
+from optscape.objectives.derivatives import UNDIFFERENTIABLE, compiles, hessian_product
 from optscape.objectives.jaxprs import CUSTOM_RULES, detached, digest, signature, uses
 
 
@@ -80,36 +81,48 @@ def as_pytree(function: Any) -> Partial:
     return function if isinstance(function, Partial) else Partial(function)
 
 
-def with_derivatives(value: Partial, point: Tree, *more: Tree) -> Partial:
-    """From a scalar `trace`, a snapshot whose first and second derivatives by `point` are kept, in both modes."""
+def with_derivatives(value: Partial, point: Tree, *more: Tree, order: int = 2) -> Partial:
+    """From a scalar `trace`, a snapshot whose first `order` derivatives by `point` are kept, in both modes."""
     program: Any = value.func
     if not uses(program.jaxpr, *CUSTOM_RULES):
         return shared(value)
     data = value.args[0]
 
-    def keep(derivative: Callable[..., Tree], *arguments: Tree) -> Partial:
+    def keep(derivative: Callable[..., Tree], *arguments: Tree) -> Any:
         """They share the value's data, which may be large."""
         return snapshot(lambda data, *each: derivative(Partial(program, data), *each), data, *arguments)
 
     try:
         first = keep(_first, more, point)
-    except (TypeError, ValueError, NotImplementedError):
+    except UNDIFFERENTIABLE:
         # There is no derivative to keep. Asking for one must raise this error again, so no earlier code may serve.
         return Partial(replace(program, signature=object()), data)
-    second = keep(_second, more, point, point)
+    second = Partial(_not_kept, []) if order == 1 else _keep_second(lambda rule: keep(rule, more, point, point))
     programs = _Differentiable(shared(value).func, first.func, second.func)
     return Partial(programs, (data, first.args[0], second.args[0]))
+
+
+def _keep_second(keep: Callable[[Any], Any]) -> Any:
+    with suppress(*UNDIFFERENTIABLE):
+        if compiles((forward := keep(_second_forward)).func.jaxpr):
+            return forward
+    return keep(_second)
+
+
+def _not_kept(*_: Tree) -> Tree:
+    raise RuntimeError("this snapshot was made with order=1, and has no second derivative")
 
 
 def _first(function: Partial, more: Tree, point: Tree) -> Tree:
     return jax.value_and_grad(function)(point, *more)
 
 
+def _second_forward(function: Partial, more: Tree, point: Tree, vector: Tree) -> Tree:
+    return jax.jvp(partial(_first, function, more), (point,), (vector,))
+
+
 def _second(function: Partial, more: Tree, point: Tree, vector: Tree) -> Tree:
-    first = partial(_first, function, more)
-    if has_forward_mode(first, point):
-        return jax.jvp(first, (point,), (vector,))
-    value, gradient = first(point)
+    value, gradient = _first(function, more, point)
     return (value, gradient), (_dot(gradient, vector), hessian_product(lambda x: function(x, *more), point, vector))
 
 
