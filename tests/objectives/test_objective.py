@@ -3,9 +3,20 @@ import math
 import jax
 import jax.numpy as jnp
 import numpy as np
+import optax
 import pytest
 
-from optscape import MLP, GradientDescent, Hessian, InputError, LinearModel, PrecisionWarning, Regression, run
+from optscape import (
+    MLP,
+    GradientDescent,
+    Hessian,
+    InputError,
+    LinearModel,
+    Objective,
+    PrecisionWarning,
+    Regression,
+    run,
+)
 
 STEP = GradientDescent(0.25)
 
@@ -84,3 +95,18 @@ def test_a_regression_is_an_objective_and_a_number_is_none():
     assert run(regression, STEP, [(np.ones((1, 1)), np.ones(1))], 1).values.tolist() == [2, 0.5]
     with pytest.raises(InputError, match="not float"):
         run(1.0, STEP, [1], 1)
+
+
+@pytest.mark.parametrize("method", [STEP, optax.adam(0.1)])
+def test_a_function_without_a_gradient_has_values_and_is_refused_a_run(method):
+    def halved(x):
+        return jax.lax.while_loop(lambda value: value > 1, lambda value: value / 2, x @ x)
+
+    assert Objective(halved)([1, 2]) == 0.625
+    with pytest.raises(InputError, match=r"^the function has no gradient.*while_loop"):
+        run(halved, method, [1, 2], 1)
+
+
+def test_a_schedule_that_gives_a_list_is_refused():
+    with pytest.raises(InputError, match="one number for each step"):
+        run(jnp.sum, GradientDescent(lambda step: [0.1, 0.2]), [1], 2)

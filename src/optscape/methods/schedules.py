@@ -58,4 +58,6 @@ def step_size_at(step_size: StepSize, step: Array) -> Array:
             sizes = step_size(step)
         except (TypeError, ValueError):  # It branches on the step, or uses math, and so takes one at a time.
             sizes = np.vectorize(step_size, otypes=[float])(step)
+    if np.shape(sizes) not in ((), np.shape(step)):
+        raise InputError(f"a schedule gives one number for each step, not an array of shape {np.shape(sizes)}")
     return sizes if isinstance(sizes, int | float) else np.asarray(sizes, float)[()]

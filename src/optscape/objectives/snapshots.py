@@ -6,7 +6,7 @@ its computation. It is a pytree that compiled code takes as an argument, with co
 
 from collections.abc import Callable, Hashable
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import lru_cache, partial
 from typing import Any
 
@@ -15,8 +15,11 @@ import jax.numpy as jnp
 from jax.tree_util import Partial
 
 from optscape.arrays import Array, Tree
+from optscape.errors import InputError, first_line, user_line
 from optscape.objectives.derivatives import UNDIFFERENTIABLE, compiles, hessian_product
 from optscape.objectives.jaxprs import CUSTOM_RULES, detached, digest, signature, uses
+
+MAY_LACK_GRADIENTS = ("while", "pure_callback", "io_callback")
 
 
 @dataclass(frozen=True)
@@ -84,7 +87,7 @@ def as_pytree(function: Any) -> Partial:
 def with_derivatives(value: Partial, point: Tree, *more: Tree, order: int = 2) -> Partial:
     """From a scalar `trace`, a snapshot whose first `order` derivatives by `point` are kept, in both modes."""
     program: Any = value.func
-    if not uses(program.jaxpr, *CUSTOM_RULES):
+    if not uses(program.jaxpr, *CUSTOM_RULES, *MAY_LACK_GRADIENTS):
         return shared(value)
     data = value.args[0]
 
@@ -92,12 +95,13 @@ def with_derivatives(value: Partial, point: Tree, *more: Tree, order: int = 2) -
         """They share the value's data, which may be large."""
         return snapshot(lambda data, *each: derivative(Partial(program, data), *each), data, *arguments)
 
+    second = Partial(_Missing("this snapshot keeps no second derivative"), [])
     try:
         first = keep(_first, more, point)
-    except UNDIFFERENTIABLE:
-        # There is no derivative to keep. Asking for one must raise this error again, so no earlier code may serve.
-        return Partial(replace(program, signature=object()), data)
-    second = Partial(_not_kept, []) if order == 1 else _keep_second(lambda rule: keep(rule, more, point, point))
+    except UNDIFFERENTIABLE as error:  # Its values are of use all the same.
+        first = Partial(_Missing(f"the function has no gradient{user_line(error)}: {first_line(error)}"), [])
+    else:
+        second = second if order == 1 else _keep_second(lambda rule: keep(rule, more, point, point))
     programs = _Differentiable(shared(value).func, first.func, second.func)
     return Partial(programs, (data, first.args[0], second.args[0]))
 
@@ -109,8 +113,12 @@ def _keep_second(keep: Callable[[Any], Any]) -> Any:
     return keep(_second)
 
 
-def _not_kept(*_: Tree) -> Tree:
-    raise RuntimeError("this snapshot was made with order=1, and has no second derivative")
+@dataclass(frozen=True)
+class _Missing:
+    reason: str
+
+    def __call__(self, *_: Tree) -> Tree:
+        raise InputError(self.reason)
 
 
 def _first(function: Partial, more: Tree, point: Tree) -> Tree:

@@ -1,11 +1,17 @@
 """Keep the libraries' thread pools from fighting."""
 
+import os
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from threadpoolctl import threadpool_limits
+_environment = set(os.environ)
+
+from threadpoolctl import threadpool_limits  # noqa: E402
+
+if "KMP_DUPLICATE_LIB_OK" not in _environment:  # That import sets it, but the caller's environment is theirs.
+    os.environ.pop("KMP_DUPLICATE_LIB_OK", None)
 
 _lock = threading.Lock()
 _limits: list[Any] = []

@@ -76,6 +76,7 @@ class Diagnosis:
         return self.prescriber.parameters() if self.prescriber else {}
 
     @cached_property
+    @double_precision()
     def trials(self) -> Trials:
         """The prescribed methods, run with and without noise against their bounds. They run on first use."""
         return self.prescriber.run() if self.prescriber else Trials(pd.DataFrame(), pd.DataFrame())
