@@ -12,7 +12,7 @@ from harness import Case, Peer, Side, relative
 from scipy.sparse.linalg import LinearOperator, eigsh
 
 import optscape
-from optscape.data.teacher import teacher_labels
+from optscape.papers.nesterov.experiments.labels import teacher_labels
 
 STUDENT = optscape.MLP([12, *[35] * 9, 1])
 STEP_SIZE, MOMENTUM = 0.005, 0.99

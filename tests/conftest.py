@@ -15,10 +15,10 @@ with mock.patch.dict(os.environ):
 
 import pytest
 import yaml
+from optscape.pipeline.config import Config
 
 from optscape.cli import main
 from optscape.data.mushrooms import mushrooms
-from optscape.pipeline.config import Config
 from optscape.pipeline.layout import workflow_folder
 from optscape.settings.validation import validate
 

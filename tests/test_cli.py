@@ -9,8 +9,8 @@ from pkgutil import resolve_name
 import numpy as np
 import pytest
 import yaml
-
 from optscape.pipeline.config import Config
+
 from optscape.pipeline.layout import workflow_folder
 from optscape.settings.validation import validate
 

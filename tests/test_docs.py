@@ -8,13 +8,13 @@ from pkgutil import resolve_name
 
 import pytest
 import typer
+from optscape.report.stated import flattened
 from pipeline.project import Project
 
 import optscape
-from optscape.claims.ledger import catalogue
+from optscape.checks.ledger import catalogue
 from optscape.cli import app
 from optscape.pipeline.layout import workflow_folder
-from optscape.report.stated import flattened
 from optscape.studies.kinds import KINDS
 
 ROOT = workflow_folder()

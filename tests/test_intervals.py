@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from optscape.claims.winners import winner_check
+from optscape.checks.winners import winner_check
 from optscape.intervals import final_ranking, mean_interval, rank_paired
 
 

@@ -8,7 +8,7 @@ local-cores: 2
 cores: 8
 resources: [gpu=1]
 set-resource-scopes: [gpu=local]
-# A student's four steps are one Slurm job. So are a few readings, and a few groups of theorems.
+# A student's four steps are one Slurm job. So are a few variants, and a few groups of theorems.
 groups:
   train_student: student
   probe_student: student
@@ -17,8 +17,6 @@ groups:
   solve_logistic: logistic
   train_logistic: logistic
   measure_curvature: logistic
-  run_reading: readings
-  run_theorems: theorems
 group-components:
-  readings: 4
+  variants: 4
   theorems: 3

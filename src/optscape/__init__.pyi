@@ -31,9 +31,9 @@ from .objectives.networks import MLP as MLP
 from .objectives.networks import Regression as Regression
 from .objectives.objective import Objective as Objective
 from .pipeline.store import load_result as load_result
-from .pipeline.study_folder import save_study as save_study
 from .runtime.device import use_device as use_device
 from .studies.dataset.sweep import sweep as sweep
+from .studies.folder import save_study as save_study
 from .studies.function.diagnosis import diagnose as diagnose
 from .studies.network.probe import probe_network as probe_network
 from .theory.moments import exact_moments as exact_moments

@@ -194,9 +194,9 @@ def _study(kind: str, options: dict[str, Any]) -> None:
         with redirect_stdout(sys.stderr):  # A user's file may print.
             return resolve_name(f"optscape.studies.{kind}.entry:run_study")(settings)
 
-    from optscape.pipeline.study_folder import write_folder
-    from optscape.report.sections import describe, summary_json
     from optscape.runtime.device import use_device
+    from optscape.studies.folder import write_folder
+    from optscape.studies.summary import describe, summary_json
 
     use_device(device.lower())
     result = compute() if out is None else write_folder(kind, compute, out)

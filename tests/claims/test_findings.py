@@ -4,10 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from optscape.claims import captions
-from optscape.claims.experiments import logistic_findings, manifold_findings, race_findings, student_findings
-from optscape.claims.geometry import check_geometry, faster_with_prescribed
 from optscape.geometry.line_probe import difference_estimates
+from optscape.papers.curvature.claims import logistic_findings
+from optscape.papers.nesterov.claims import captions
+from optscape.papers.nesterov.claims.experiments import manifold_findings, race_findings, student_findings
+from optscape.papers.nesterov.claims.geometry import check_geometry, faster_with_prescribed
 
 BOTH = pytest.mark.parametrize("true", [True, False], ids=["supported", "refuted"])
 

@@ -1,7 +1,7 @@
 import pytest
 
-from optscape.claims.ledger import catalogue, ledger, verdict
-from optscape.theory.check import check_table, fact
+from optscape.checks.check import check_table, fact
+from optscape.checks.ledger import catalogue, ledger, verdict
 
 H, V, N = "holds", "violated", "not_applicable"
 

@@ -3,14 +3,15 @@ import pandas as pd
 import pytest
 
 from optscape import Hessian
-from optscape.experiments import logistic, manifold, oscillating, student_probes, students, teacher
-from optscape.experiments.network_aiming import measure_students
 from optscape.objectives.flat import Layout
+from optscape.papers.curvature.experiments import logistic
+from optscape.papers.curvature.settings.logistic import Grid
+from optscape.papers.nesterov.experiments import manifold, oscillating, student_probes, students, teacher
+from optscape.papers.nesterov.experiments.network_aiming import measure_students
+from optscape.papers.nesterov.settings.manifold import Manifold
+from optscape.papers.nesterov.settings.oscillating import Race
+from optscape.papers.nesterov.settings.students import Training
 from optscape.settings.geometry import Aiming
-from optscape.settings.logistic import Grid
-from optscape.settings.manifold import Manifold
-from optscape.settings.oscillating import Race
-from optscape.settings.students import Training
 
 
 def test_the_limits_on_the_ellipse_lie_the_reference_distance_apart(defaults):

@@ -5,12 +5,17 @@ import pandas as pd
 import pytest
 
 from optscape import CurvatureSchedule, PowerSchedule
-from optscape.experiments import additive_noise, multiplicative_noise
-from optscape.experiments.acceleration import square_root_law
-from optscape.experiments.curvature_lemmas import linear_v_stalls, steps_fall_like_a_root, twice_as_slow, worked_case
-from optscape.experiments.curvature_rates import no_slower
-from optscape.experiments.regularisers import g_checks
 from optscape.objectives.linear import g_penalty, l2_penalty
+from optscape.papers.curvature.experiments.curvature_lemmas import (
+    linear_v_stalls,
+    steps_fall_like_a_root,
+    twice_as_slow,
+    worked_case,
+)
+from optscape.papers.curvature.experiments.curvature_rates import no_slower
+from optscape.papers.curvature.experiments.regularisers import g_checks
+from optscape.papers.nesterov.experiments import additive_noise, multiplicative_noise
+from optscape.papers.nesterov.experiments.acceleration import square_root_law
 
 
 @pytest.mark.parametrize(("exponent", "outcome"), [(0.5, "holds"), (0.7, "violated")])

@@ -1,7 +1,7 @@
 import pytest
 
-from optscape.experiments.worst_case import compare
-from optscape.settings.geometry import WorstCase
+from optscape.papers.nesterov.experiments.worst_case import compare
+from optscape.papers.nesterov.settings.theory import WorstCase
 
 
 def test_pepit_has_the_reference_values_between_our_runs_and_the_bound():

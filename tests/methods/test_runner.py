@@ -20,7 +20,7 @@ from optscape import (
     quadratic,
     run,
 )
-from optscape.theory.oscillating import oscillating_constants
+from optscape.papers.nesterov.lemmas.oscillating import oscillating_constants
 
 VALLEY = quadratic([0.01, 1.0])
 

@@ -1,5 +1,6 @@
-from optscape.pipeline.batches import megabytes, student_batches
 from optscape.pipeline.config import Config
+
+from optscape.papers.nesterov.batches import megabytes, student_batches
 from optscape.settings.validation import validate
 
 

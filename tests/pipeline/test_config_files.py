@@ -4,10 +4,10 @@ import json
 
 import pytest
 import yaml
+from optscape.pipeline.config import Config
 
 from optscape import InputError
 from optscape.pipeline.arguments import vet
-from optscape.pipeline.config import Config
 from optscape.pipeline.config_files import load_config
 from optscape.pipeline.layout import folder_name, workflow_folder
 from optscape.settings.validation import validate

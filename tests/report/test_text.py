@@ -2,13 +2,13 @@ import re
 
 import numpy as np
 import pandas as pd
+from optscape.pipeline.text_files import write_csv
+from optscape.report.stated import STATED, flattened, origin
 
 from optscape.pipeline.layout import workflow_folder
-from optscape.pipeline.text_files import write_csv
 from optscape.plots.canvas import notice
 from optscape.report.latex import Table, to_latex
 from optscape.report.page import study_page
-from optscape.report.stated import STATED, flattened, origin
 
 
 def test_latex_escapes_text_and_typesets_numbers():

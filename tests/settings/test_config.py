@@ -1,7 +1,7 @@
 import pytest
+from optscape.pipeline.config import Config
 
 from optscape import InputError
-from optscape.pipeline.config import Config
 from optscape.settings.validation import validate
 
 

@@ -7,7 +7,7 @@ import pytest
 from scipy.sparse import csr_array, random_array
 
 from optscape import Dataset, InputError, LinearModel, curvature_profile, solve_optimum, sweep
-from optscape.report.sections import describe
+from optscape.studies.summary import describe
 
 RNG = np.random.default_rng(0)
 FEATURES = RNG.normal(size=(40, 3))

@@ -4,8 +4,8 @@ import optax
 import pytest
 
 from optscape import InputError, Objective, diagnose, ellipse
-from optscape.experiments.problems import ellipse_problem
-from optscape.theory.oscillating import oscillating_constants
+from optscape.papers.nesterov.experiments.problems import ellipse_problem
+from optscape.papers.nesterov.lemmas.oscillating import oscillating_constants
 
 
 def oscillating(epsilon, frequency):

@@ -7,11 +7,11 @@ import pytest
 from optscape import MLP, InputError, Nesterov, probe_network
 from optscape.data.npz import named_leaves, read_weights
 from optscape.pipeline.store import weights_file
-from optscape.report.sections import describe
 from optscape.studies.network import plots, tables
 from optscape.studies.network.buffers import split_buffers
 from optscape.studies.network.entry import run_study
 from optscape.studies.network.settings import NetworkStudy
+from optscape.studies.summary import describe
 
 RNG = np.random.default_rng(0)
 INPUTS, TARGETS = RNG.normal(size=(4, 9)), RNG.normal(size=4)

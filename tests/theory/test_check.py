@@ -1,6 +1,6 @@
 import numpy as np
 
-from optscape.theory.check import all_of, at_most, equal, fact, not_applicable, unmet
+from optscape.checks.check import all_of, at_most, equal, fact, not_applicable, unmet
 
 
 def test_a_bound_reports_its_worst_point():

@@ -4,8 +4,15 @@ import numpy as np
 import pytest
 
 from optscape import heavy_ball, quadratic
-from optscape.experiments.problems import ellipse_problem, quadratic_problem
-from optscape.theory.continuous import gradient_flow, scheme_converges, scheme_errors, theorem6, theorem8, trajectory
+from optscape.papers.nesterov.experiments.problems import ellipse_problem, quadratic_problem
+from optscape.papers.nesterov.lemmas.continuous import (
+    gradient_flow,
+    scheme_converges,
+    scheme_errors,
+    theorem6,
+    theorem8,
+    trajectory,
+)
 
 VALLEY, START, TIMES = quadratic_problem([0.25, 1.0]), np.array([2.0, 1.0]), np.linspace(0, 40, 201)
 CLOUD = VALLEY.at(np.random.default_rng(0).normal(size=(200, 2)))

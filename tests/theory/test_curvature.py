@@ -7,11 +7,12 @@ import pytest
 from scipy.optimize import linprog
 
 from optscape import CurvatureSchedule, GradientDescent, InputError, PowerSchedule, run
-from optscape.experiments.curvature_lemmas import dropping_steps
-from optscape.experiments.curvature_rates import known_curvature
 from optscape.objectives.examples import power
 from optscape.objectives.linear import g_penalty
-from optscape.theory import curvature, rates, sgd_step
+from optscape.papers.curvature.experiments.curvature_lemmas import dropping_steps
+from optscape.papers.curvature.experiments.curvature_rates import known_curvature
+from optscape.papers.curvature.lemmas import sgd_step
+from optscape.theory import curvature, rates
 from optscape.theory.curvature import Omega
 
 RNG = np.random.default_rng(0)

@@ -16,13 +16,13 @@ from optscape import (
     exact_moments,
     quadratic,
 )
-from optscape.theory import landscape_lemmas as lemmas
-from optscape.theory.check import at_most, equal
-from optscape.theory.continuous import gradient_flow, trajectory
+from optscape.checks.check import at_most, equal
+from optscape.papers.nesterov.lemmas import landscape_lemmas as lemmas
+from optscape.papers.nesterov.lemmas.continuous import gradient_flow, trajectory
+from optscape.papers.nesterov.lemmas.oscillating import oscillating_constants
 from optscape.theory.curvature import Omega, delta, theorem2_omega
 from optscape.theory.guarantees import descent_guarantee, remark12_step_size, theorem11, theorem14, theorem15
 from optscape.theory.moments import BLOCK, stationary_gap
-from optscape.theory.oscillating import oscillating_constants
 from optscape.theory.problem import Problem
 from optscape.theory.verification import verify_exactly
 

@@ -4,10 +4,15 @@ import numpy as np
 import pytest
 
 from optscape import Agnes, GaussianNoise, GradientDescent, Nesterov, exact_moments, quadratic, run
-from optscape.experiments.problems import ellipse_problem, product_problem, quadratic_problem, rippled_problem
+from optscape.papers.nesterov.experiments.problems import (
+    ellipse_problem,
+    product_problem,
+    quadratic_problem,
+    rippled_problem,
+)
+from optscape.papers.nesterov.lemmas.oscillating_checks import oscillating_problem
 from optscape.theory import guarantees
 from optscape.theory.moments import growth_factor, stationary_gap
-from optscape.theory.oscillating_checks import oscillating_problem
 from optscape.theory.verification import verify, verify_exactly
 
 EIGENVALUES, START = [0.01, 1.0], [10.0, 1.0]

@@ -7,11 +7,16 @@ import numpy as np
 import pytest
 
 from optscape import MLP, Objective, Regression
-from optscape.experiments.problems import product_problem, quadratic_problem, rippled_problem, sphere_problem
-from optscape.theory import critical_points as critical
-from optscape.theory import landscape_lemmas as lemmas
-from optscape.theory.oscillating import oscillating_constants
-from optscape.theory.oscillating_checks import check_constants, oscillating_problem
+from optscape.papers.nesterov.experiments.problems import (
+    product_problem,
+    quadratic_problem,
+    rippled_problem,
+    sphere_problem,
+)
+from optscape.papers.nesterov.lemmas import critical_points as critical
+from optscape.papers.nesterov.lemmas import landscape_lemmas as lemmas
+from optscape.papers.nesterov.lemmas.oscillating import oscillating_constants
+from optscape.papers.nesterov.lemmas.oscillating_checks import check_constants, oscillating_problem
 
 POINTS = np.random.default_rng(0).normal(size=(300, 2))
 BOWL, RIPPLED, CIRCLE = quadratic_problem([0.5, 1.0]), rippled_problem(), sphere_problem(2.0)

@@ -1,6 +1,6 @@
 import pytest
 
-from optscape.theory.oscillating import oscillating_constants, thresholds
+from optscape.papers.nesterov.lemmas.oscillating import oscillating_constants, thresholds
 
 
 @pytest.mark.parametrize(

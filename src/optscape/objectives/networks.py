@@ -13,7 +13,8 @@ from jax.tree_util import Partial
 from optscape.arrays import Array, Floats, Tree
 from optscape.errors import InputError, require_choice, require_count
 from optscape.objectives.layer_product import layer_product
-from optscape.objectives.objective import Function, Objective, as_pytree
+from optscape.objectives.objective import Function, Objective
+from optscape.objectives.snapshots import as_pytree
 from optscape.runtime.precision import double_precision
 
 MOST_PARAMETERS = 2 * 10**8

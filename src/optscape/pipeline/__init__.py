@@ -1,1 +1,1 @@
-"""The cache, result files, and the entry point of a job."""
+"""The engine under every paper: config files, jobs, their files and their cache."""

@@ -8,10 +8,6 @@ from typing import Any
 import yaml
 
 from optscape.errors import InputError
-from optscape.pipeline.config import Config
-from optscape.settings.validation import validate
-
-RESOLVED = Path("results/config.json")
 
 
 class _TextLoader(yaml.SafeLoader):
@@ -33,21 +29,12 @@ class _TextLoader(yaml.SafeLoader):
         return node
 
 
-def load_config(files: Iterable[str | Path], overrides: Mapping[str, Any]) -> Config:
+def merge_config(files: Iterable[str | Path], overrides: Mapping[str, Any]) -> dict[str, Any]:
     """Later files override earlier ones, and `overrides` all of them."""
     merged: dict[str, Any] = {}
     for values in (*map(read_config, files), overrides):
         merged = _merged(merged, values)
-    return validate(Config, merged)
-
-
-def save_resolved(config: Config) -> None:
-    RESOLVED.parent.mkdir(exist_ok=True)
-    RESOLVED.write_text(config.model_dump_json(indent=1), encoding="utf-8")
-
-
-def load_resolved() -> Config:
-    return validate(Config, json.loads(RESOLVED.read_bytes()))
+    return merged
 
 
 def read_config(file: str | Path) -> dict[str, Any]:

@@ -3,7 +3,11 @@
 import hashlib
 import os
 import re
+from collections import Counter
+from collections.abc import Collection, Sequence
 from pathlib import Path
+
+PICTURES = (".pdf", ".svg", ".png", ".jpg", ".eps")
 
 
 def workflow_folder() -> Path:
@@ -12,11 +16,30 @@ def workflow_folder() -> Path:
     return package / "_workflow" if (package / "_workflow").is_dir() else package.parents[1]
 
 
-def folder_name(study: str) -> str:
-    """A study's name itself if that is a plain word, or else its letters and a hash, which no shell or path minds."""
-    if re.fullmatch(r"\w[\w.-]*", study) and len(study.encode()) <= 240:
-        return study
-    return "-".join([*re.findall(r"\w+", study[:50]), hashlib.sha256(os.fsencode(study)).hexdigest()[:8]])
+def folder_name(name: str) -> str:
+    """A name itself if that is a plain word, or else its letters and a hash, which no shell or path minds."""
+    return name if re.fullmatch(r"\w[\w.-]*", name) and len(name.encode()) <= 240 else _hashed(name)
+
+
+def folder_names(names: Collection[str]) -> dict[str, str]:
+    """The names by folder. No two folders differ in letter case alone, which some file systems do not tell apart."""
+    alike = Counter(name.casefold() for name in names)
+    shares_a_folder = {name for name in names if alike[name.casefold()] > 1 and name != name.casefold()}
+    return {_hashed(name) if name in shares_a_folder else folder_name(name): name for name in names}
+
+
+def _hashed(name: str) -> str:
+    return "-".join([*re.findall(r"\w+", name[:50]), hashlib.sha256(os.fsencode(name)).hexdigest()[:8]])
+
+
+def job_name(outputs: Sequence[str]) -> str:
+    """The name of a job's log and receipt, such as ``students/3`` or ``figures/claims.csv``."""
+    first = outputs[0].removeprefix("results/").replace("../", "").lstrip("/")
+    return (
+        os.path.splitext(first)[0]
+        if len(outputs) > 1 and "{" not in first.rpartition(".")[2]
+        else first.removesuffix(".zip")
+    )
 
 
 def figure_files(name: str, folder: str = "figures") -> list[str]:

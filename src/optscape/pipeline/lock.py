@@ -8,16 +8,15 @@ from pathlib import Path
 
 from optscape.errors import InputError
 
-BUILD_LOCK = ".snakemake/optscape.lock"
+BUILD_LOCK, JOB_LOCKS = ".snakemake/optscape.lock", ".snakemake/optscape/locks"
 
 
 def lock_folder() -> None:
-    os.makedirs(os.path.dirname(BUILD_LOCK), exist_ok=True)
-    if not _take(os.open(BUILD_LOCK, os.O_CREAT | os.O_RDWR), fcntl.LOCK_EX):
+    if not _take(_open(BUILD_LOCK), fcntl.LOCK_EX):
         raise InputError(f"another build is running in {Path.cwd()}")
 
 
-def lock_job(key_file: str) -> None:
+def lock_job(name: str) -> None:
     """End this job if its build is killed. Should one from an earlier build be left, wait for that one."""
     with suppress(FileNotFoundError):
         build = os.open(BUILD_LOCK, os.O_RDWR)
@@ -25,10 +24,16 @@ def lock_job(key_file: str) -> None:
             os.close(build)  # No build holds it: the job is run by hand.
         else:
             threading.Thread(target=_end_with, args=(_unshared(build),), daemon=True).start()
-    own = _unshared(os.open(key_file, os.O_RDWR))
+    own = _unshared(_open(f"{JOB_LOCKS}/{name}.lock"))
     if not _take(own, fcntl.LOCK_EX):
         print("waiting for this job's run from an earlier build", flush=True)
         fcntl.flock(own, fcntl.LOCK_EX)
+
+
+def _open(lock: str) -> int:
+    """A lock's file is empty and never read: some network file systems refuse to read a locked file."""
+    os.makedirs(os.path.dirname(lock), exist_ok=True)
+    return os.open(lock, os.O_CREAT | os.O_RDWR, 0o666)
 
 
 def _unshared(descriptor: int) -> int:

@@ -7,19 +7,21 @@ import io
 import json
 import os
 from collections import UserDict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache, lru_cache, partial
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
 import numpy as np
 import pandas as pd
 
-from optscape.arrays import Result, part
+from optscape.arrays import Result
 from optscape.errors import InputError
 
+LONE_TABLE = "_table"
+"""The name of the one entry of a result that is just a DataFrame."""
 READERS: dict[str, Callable[[io.BytesIO], Any]] = {
     ".parquet": pd.read_parquet,
     ".npy": partial(np.load, allow_pickle=False),
@@ -36,13 +38,13 @@ def save_result(result: Result, path: str | os.PathLike[str]) -> None:
 
 def _dump(item: Any, buffer: io.BytesIO) -> str:
     if isinstance(item, pd.DataFrame):
-        item.to_parquet(buffer, index=False)
+        item.to_parquet(buffer, index=has_labels(item))
         return "parquet"
-    if isinstance(item, dict):
-        buffer.write(json.dumps(item).encode())
-        return "json"
-    np.save(buffer, item, allow_pickle=False)
-    return "npy"
+    if hasattr(item, "__array__"):
+        np.save(buffer, item, allow_pickle=False)
+        return "npy"
+    buffer.write(json.dumps(item, default=as_json).encode())
+    return "json"
 
 
 def load_result(path: str | os.PathLike[str]) -> Result:
@@ -58,7 +60,7 @@ class _OnDemand(UserDict[str, Any]):
         return self.data[name]()
 
 
-def open_batch(path: str) -> list[Result]:
+def open_batch(path: str) -> list[Any]:
     """The file's one result or many. Each entry is read when it is first used."""
 
     def read(member: str) -> Any:
@@ -70,7 +72,7 @@ def open_batch(path: str) -> list[Result]:
         for member in _recent_archive(path).namelist():
             place, _, name = member.partition("/") if member.partition("/")[0].isdecimal() else ("", "", member)
             results.setdefault(place, _OnDemand())[os.path.splitext(name)[0]] = cache(partial(read, member))
-    return cast(list[Result], list(results.values()))
+    return [result.get(LONE_TABLE, result) for result in results.values()]
 
 
 _recent_archive = lru_cache(4)(ZipFile)  # A thousand open files would be past the system's limit.
@@ -88,15 +90,26 @@ def _read(archive: ZipFile, member: str) -> Any:
     return READERS[os.path.splitext(member)[1]](io.BytesIO(archive.read(member)))
 
 
-def weights_file(study: Result) -> bytes:
-    """A network study's final weights as an .npz file."""
-    buffer = io.BytesIO()
-    np.savez(buffer, **part(study, "weights"))
-    return buffer.getvalue()
-
-
-def write_result(compute: Callable[[], Result | list[Result]], outputs: Sequence[Path]) -> None:
-    computed = compute()
+def save_batch(computed: Result | pd.DataFrame | list[Any], path: Path) -> None:
     batch = computed if isinstance(computed, list) else [computed]
+    batch = [{LONE_TABLE: each} if isinstance(each, pd.DataFrame) else each for each in batch]
+    if not batch or not all(isinstance(result, Mapping) and result for result in batch):
+        raise InputError(
+            "a .zip holds a DataFrame, a dictionary of tables, arrays and plain values, or a list of those"
+        )
     joined = {f"{place}/{name}": item for place, result in enumerate(batch) for name, item in result.items()}
-    save_result(batch[0] if len(batch) == 1 else joined, *outputs)
+    save_result(batch[0] if len(batch) == 1 else joined, path)
+
+
+def as_json(value: Any) -> Any:
+    """For `json.dumps`, which does not know NumPy's numbers."""
+    if isinstance(value, np.generic | np.ndarray) or hasattr(value, "__array__"):
+        return np.asarray(value).tolist()
+    raise InputError(
+        f"a {type(value).__name__} cannot be stored; use tables, arrays, numbers, text, lists and dictionaries"
+    )
+
+
+def has_labels(table: pd.DataFrame) -> bool:
+    """Whether the index says more than where a row is, as after `groupby` or `describe`."""
+    return any(table.index.names) or (len(table) > 0 and not pd.api.types.is_integer_dtype(table.index))

@@ -7,47 +7,41 @@ import pandas as pd
 from matplotlib.patches import Patch, Rectangle
 
 from optscape.arrays import Result
-from optscape.plots.canvas import Drawing, legend_below, panels
+from optscape.checks.catalogue import Paper
+from optscape.plots.canvas import Drawing, legend_below, notice, panels
 
-FAMILIES = {
-    "logistic": "Curvature, Figure 1",
-    "students": "Nesterov, Figure 3",
-    "manifold": "Nesterov, Figure 2",
-    "race": "Nesterov, Figure 4",
-}
 CELLS = {
     "holds": ("#a6d3ee", "✓", "holds"),
     "violated": ("#f7c3a0", "✗", "fails"),
     "not_applicable": ("0.92", "", "tie, or no answer"),
 }
-HEADINGS = {
-    "fig1.none": "none: $h=0$\nwins",
-    "fig1.norm": "$\\|w\\|$: $h=0.75$\nwins",
-    "fig1.g": "$G$: $h=0.5$\nwins",
-    "fig1.l2": "$\\ell_2$: $h=1$\nwins",
-    "fig1.all": "all four\nwin",
-    "fig2.limits": "limits far apart",
-    "fig2.decay": "similar decay",
-    "fig3.final_loss": "final loss\nin range",
-    "fig3.convex": "convex\nnearby",
-    "fig3.aiming": "aiming\nlarger",
-    "fig3.line": "line\nmisses 0",
-    "fig3.varied": "runs\nvary",
-    "fig3.flat": "some\nare flat",
-    "fig4.guarantee": "parameters guaranteed",
-    "fig4": "gradient descent wins",
-}
 
 
-def robustness(readings: Result) -> Drawing:
+def claim_robustness(results: list[Result], papers: list[Paper]) -> Drawing:
+    """From the results that hold `variant_checks`."""
+    claims = {name: (paper, claim) for paper in papers for name, claim in paper.by_id.items()}
+    if not results:
+        return notice("No claim is checked under variants.")
+    checks = pd.concat(result["checks"] for result in results)
+    firsts = {family: claims[name] for family, name in checks.groupby("family").claim.first().items()}
+    titles = {
+        family: f"{paper.name.removesuffix(' paper')}, {claim.place}" for family, (paper, claim) in firsts.items()
+    }
+    return robustness({"checks": checks}, titles, {name: claim.heading for name, (_, claim) in claims.items()})
+
+
+def robustness(
+    readings: Result, titles: dict[str, str] | None = None, headings: dict[str, str] | None = None
+) -> Drawing:
+    """`titles` are by family, and `headings` by claim."""
     families = list(readings["checks"].groupby("family", sort=False))
     rows = [checks.problem.nunique() for _, checks in families]
     figure, axes = panels(len(families), 1, 0.025 * sum(rows) + 0.055 * len(rows) + 0.06, height_ratios=rows)
     for ax, (family, checks) in zip(axes[:, 0], families, strict=True):
-        _draw_grid(ax, checks)
+        _draw_grid(ax, checks, headings or {})
         names = ", ".join(name for name, _ in _parts(checks.problem.iloc[0]))
         for text, height, style in (
-            (FAMILIES.get(family, ""), 14, {"weight": "bold"}),
+            ((titles or {}).get(family, ""), 14, {"weight": "bold"}),
             (names, 4, {"size": "x-small"}),
         ):
             ax.annotate(text, (0, 1), (-4, height), "axes fraction", "offset points", ha="right", **style)
@@ -57,7 +51,7 @@ def robustness(readings: Result) -> Drawing:
     return Drawing(figure, readings["checks"])
 
 
-def _draw_grid(ax: Any, checks: pd.DataFrame) -> None:
+def _draw_grid(ax: Any, checks: pd.DataFrame, headings: dict[str, str]) -> None:
     readings, claims = list(checks.problem.unique()), list(checks.claim.unique())
     widths = pd.Series([1.25 if claim.endswith("final_loss") else 1.0 for claim in claims], claims)
     lefts = widths.cumsum() - widths
@@ -70,7 +64,7 @@ def _draw_grid(ax: Any, checks: pd.DataFrame) -> None:
     labels = [", ".join(value for _, value in _parts(reading)) for reading in readings]
     ax.set_yticks([row + 0.5 for row in range(len(readings))], labels)
     ax.get_yticklabels()[0].set_style("italic")
-    ax.set_xticks(lefts + widths / 2, [HEADINGS.get(claim.partition(".")[2], claim) for claim in claims])
+    ax.set_xticks(lefts + widths / 2, [headings.get(claim) or claim for claim in claims])
     ax.set(xlim=(0, widths.sum()), ylim=(len(readings), 0), frame_on=False)
     ax.tick_params(length=0, labeltop=True, labelbottom=False)
 

@@ -1,1 +1,1 @@
-"""The HTML report and the LaTeX tables."""
+"""What a reader gets: the HTML report, LaTeX tables, named numbers and the manuscript."""

@@ -5,6 +5,7 @@ import numbers
 import textwrap
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from optscape.notation import math_number
@@ -30,18 +31,22 @@ _ESCAPES = str.maketrans(
 
 
 class Table(NamedTuple):
-    """`data` goes to CSV whole. LaTeX shows the columns in `headings`, then `formulas` as a second tabular."""
+    """`data` goes to CSV whole. LaTeX shows the columns in `headings`, or all, then `formulas` as a second tabular.
+
+    The headings are LaTeX, and so are the formulas. The data's own text is escaped.
+    """
 
     data: pd.DataFrame
-    headings: dict[str, str]
+    headings: dict[Any, str] | None = None
     formulas: tuple[tuple[str, ...], ...] = ()
 
 
 def to_latex(table: Table, title: str = "") -> str:
-    shown = table.data[list(table.headings)]
+    headings = table.headings or {name: escaped(str(name)) for name in table.data.columns}
+    shown = table.data[list(headings)]
     alignment = "".join("r" if pd.api.types.is_numeric_dtype(column) else "l" for _, column in shown.items())
-    rows = [[_cell(value) for value in row] for row in shown.itertuples(index=False)]
-    blocks = [_tabular(alignment, list(table.headings.values()), rows, title)]
+    rows = [[typeset(value) for value in row] for row in shown.itertuples(index=False)]
+    blocks = [_tabular(alignment, list(headings.values()), rows, title)]
     if table.formulas:
         head, *body = map(list, table.formulas)
         blocks.append(_tabular("l" * len(head), head, body))
@@ -50,16 +55,20 @@ def to_latex(table: Table, title: str = "") -> str:
 
 def _tabular(alignment: str, head: list[str], rows: list[list[str]], title: str = "") -> str:
     head_line, *lines = (" & ".join(row) + r" \\" for row in [head, *rows])
-    above = [rf"\multicolumn{{{len(head)}}}{{l}}{{{_cell(line)}}} \\" for line in textwrap.wrap(title, 60)]
+    above = [rf"\multicolumn{{{len(head)}}}{{l}}{{{typeset(line)}}} \\" for line in textwrap.wrap(title, 60)]
     parts = [rf"\begin{{tabular}}{{{alignment}}}", *above, r"\toprule", head_line, r"\midrule", *lines, r"\bottomrule"]
     return "\n".join([*parts, r"\end{tabular}", ""])
 
 
-def _cell(value: Any) -> str:
-    if isinstance(value, bool):
+def typeset(value: Any, digits: int = 4) -> str:
+    if isinstance(value, bool | np.bool):
         return "yes" if value else "no"
     if isinstance(value, numbers.Integral) or (isinstance(value, float) and value.is_integer() and abs(value) < 1e6):
         return f"${int(value)}$"
-    if isinstance(value, float):
-        return "--" if math.isnan(value) else f"${math_number(value, 4)}$"
-    return str(value).translate(_ESCAPES).replace("--", "-{}-")
+    if isinstance(value, float | np.floating):
+        return "--" if math.isnan(value) else f"${math_number(float(value), digits)}$"
+    return "--" if value is None or value is pd.NA else escaped(str(value))
+
+
+def escaped(text: str) -> str:
+    return text.translate(_ESCAPES).replace("--", "-{}-")

@@ -1,10 +1,10 @@
-"""Measurements that go past the papers."""
+"""How a trained network is probed."""
 
-from typing import Annotated
+from typing import Annotated, Self
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
-from optscape.settings.base import Count, Fraction, Positive, Section, Several, Whole
+from optscape.settings.base import Count, Positive, Section, Several, Whole
 
 
 class Aiming(Section):
@@ -21,17 +21,15 @@ class Surfaces(Section):
     seed: Whole = 0
 
 
-class Profile(Section):
-    smallest_gap: Annotated[Fraction, Field(ge=1e-10, le=1e-2)]
-    points_per_decade: Annotated[Count, Field(le=100)]
+class Probe(Section):
+    reach: Positive = 1.0
+    spacing: Positive = 0.01
+
+    @model_validator(mode="after")
+    def _fits(self) -> Self:
+        if not 1 <= self.reach / self.spacing <= 10**5:
+            raise ValueError("reach must be between 1 and 100,000 times the spacing")
+        return self
 
 
-class Geometry(Section):
-    aiming: Aiming
-    surfaces: Surfaces
-    profile: Profile
-
-
-class WorstCase(Section):
-    mu: Fraction
-    steps: Several[Annotated[Count, Field(le=30)]]
+Epochs = Annotated[Whole, Field(le=10**7)]

@@ -5,10 +5,8 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from optscape.settings.base import Count, List, Positive, Real, Section, Whole
+from optscape.settings.base import List, Positive, Section
 from optscape.settings.logistic import Counter, Sampling, Scaling, Start
-from optscape.settings.oscillating import RaceMu
-from optscape.settings.students import Initialisation
 
 
 class Axes(Section):
@@ -34,32 +32,3 @@ class LogisticAxes(Axes):
             for values in self.readings(configured | {"horizon": 1})
         ]
         return [values for index, values in enumerate(readings) if values not in readings[:index]]
-
-
-class ManifoldAxes(Axes):
-    start: List[tuple[Real, Real]]
-    mu: List[Positive]
-
-
-class RaceAxes(Axes):
-    start: List[Positive]
-    mu: List[RaceMu]
-
-
-class StudentAxes(Axes):
-    initialisation: List[Initialisation]
-    loss_factor: List[Positive]
-    teacher_seed: List[Whole]
-
-
-class ReadingGrid(Section):
-    logistic: LogisticAxes
-    manifold: ManifoldAxes
-    race: RaceAxes
-    students: StudentAxes
-
-
-class Robustness(Section):
-    most_students: Count
-    grid: ReadingGrid
-    full: ReadingGrid

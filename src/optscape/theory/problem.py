@@ -9,7 +9,8 @@ import numpy as np
 
 from optscape.arrays import Array, Floats
 from optscape.errors import InputError
-from optscape.objectives.objective import Function, Objective, as_pytree
+from optscape.objectives.objective import Function, Objective
+from optscape.objectives.snapshots import as_pytree
 from optscape.theory.magnitudes import require_squarable
 
 

@@ -8,13 +8,13 @@ from jax.tree_util import Partial
 from numpy.typing import ArrayLike
 
 from optscape.arrays import Array, Floats
+from optscape.checks.check import Check, all_of, at_most, unmet
 from optscape.errors import require_count
 from optscape.methods.momentum import Coefficients, State
 from optscape.methods.noise import GaussianNoise
 from optscape.methods.path import Curve
 from optscape.methods.runner import run
 from optscape.objectives.objective import Function
-from optscape.theory.check import Check, all_of, at_most, unmet
 from optscape.theory.conditions import dot
 from optscape.theory.guarantees import SILENCE, Guarantee, contraction_gap, lyapunov
 from optscape.theory.magnitudes import require_squarable

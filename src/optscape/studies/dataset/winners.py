@@ -2,9 +2,9 @@
 
 import pandas as pd
 
-from optscape.claims.winners import winner_check
+from optscape.checks.check import check_table
+from optscape.checks.winners import winner_check
 from optscape.intervals import FAILURES
-from optscape.theory.check import check_table
 
 AXES = ["counter", "start", "sampling", "row_scaling", "horizon"]
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from optscape.notation import point_text
-from optscape.report.sections import Line
+from optscape.studies.summary import Line
 
 CONSTANTS = {
     "smoothness": "smoothness L",

@@ -10,6 +10,7 @@ import pandas as pd
 from jax.flatten_util import ravel_pytree
 
 from optscape.arrays import Array, Floats
+from optscape.checks.check import Check, not_applicable, unmet
 from optscape.geometry.region import Region
 from optscape.methods.momentum import Coefficients, Method, State
 from optscape.methods.noise import GaussianNoise
@@ -20,7 +21,6 @@ from optscape.objectives.flat import Layout
 from optscape.objectives.objective import Objective
 from optscape.runtime.progress import track
 from optscape.studies.function.settings import Trial
-from optscape.theory.check import Check, not_applicable, unmet
 from optscape.theory.guarantees import (
     SILENCE,
     Guarantee,

@@ -1,7 +1,7 @@
 """A user's network, drawn with the students' plots."""
 
 from optscape.arrays import Result, part
-from optscape.plots import network_geometry, network_spectrum, students
+from optscape.plots import line_probes, network_geometry, network_spectrum
 from optscape.plots.canvas import BOUND, Drawing, drawable, legend_below, method_style, notice, panels
 
 
@@ -26,7 +26,7 @@ def landscape(study: Result) -> Drawing:
     return (
         notice("The gradient is 0, so it gives no line.")
         if study["line"].empty
-        else students.landscape([{"line": study["line"]}])
+        else line_probes.landscape([{"line": study["line"]}])
     )
 
 

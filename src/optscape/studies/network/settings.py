@@ -5,8 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from optscape.settings.base import ANY_CASE, Count, Names, NonNegative, Positive, Section, Whole
-from optscape.settings.geometry import Aiming, Surfaces
-from optscape.settings.students import Epochs, Probe
+from optscape.settings.geometry import Aiming, Epochs, Probe, Surfaces
 from optscape.studies.data_settings import Reading
 
 STEP_SIZE = 0.005

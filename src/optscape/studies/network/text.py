@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
-from optscape.report.sections import Line
+from optscape.studies.summary import Line
 
 
 def lines(summary: dict[str, Any]) -> Iterator[Line]:

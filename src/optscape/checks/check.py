@@ -1,0 +1,108 @@
+"""The outcome of testing one statement on one problem."""
+
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, fields, replace
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtri
+
+from optscape.arrays import Array
+from optscape.errors import InputError, require_choice
+
+OUTCOMES, FORMS = ("holds", "violated", "not_applicable"), ("printed", "corrected")
+ROUNDING = 1e-9
+FALSE_ALARM = 1e-3
+"""The chance that sampling error alone makes a true bound look violated, over all points of one check."""
+
+
+@dataclass(frozen=True)
+class Check:
+    """`measured` and `limit` come from the tightest or worst point, and `low` and `high` bracket a random one."""
+
+    outcome: Literal["holds", "violated", "not_applicable"]
+    detail: str
+    measured: float = np.nan
+    limit: float = np.nan
+    low: float = np.nan
+    high: float = np.nan
+
+
+Entry = tuple[str, str, Check]
+"""A claim's id, the name of a problem, and the check of that claim on it."""
+
+
+def not_applicable(reason: str) -> Check:
+    return Check("not_applicable", reason)
+
+
+def unmet(hypotheses: dict[str, bool]) -> Check | None:
+    """`not_applicable` if a hypothesis fails. Write ``unmet({...}) or conclusion``."""
+    failed = [name for name, met in hypotheses.items() if not met]
+    return not_applicable("needs " + " and ".join(failed)) if failed else None
+
+
+def fact(true: bool, detail: str, measured: float = np.nan) -> Check:
+    return Check("holds" if true else "violated", detail, measured)
+
+
+def at_most(
+    what: str, measured: Array, limit: Array, *, errors: Array = 0.0, floor: Array = 0.0, at: Array = None
+) -> Check:
+    """measured ≤ limit at every point, up to rounding, an absolute `floor` and the standard `errors` of a sample."""
+    measured, limit, errors, floor = (a.ravel() for a in np.broadcast_arrays(measured, limit, errors, floor))
+    if not measured.size:
+        return not_applicable(f"no point to test {what} on")
+    with np.errstate(all="ignore"):
+        # An error that has overflowed, or is unknown, excuses nothing.
+        half = -ndtri(FALSE_ALARM / measured.size) * np.nan_to_num(errors, posinf=0)
+        failing = ~(measured - half - limit <= ROUNDING * np.abs(limit) + floor) | (limit == -np.inf)
+        size = np.maximum(np.abs(measured), np.abs(limit))
+        closeness = np.nan_to_num((measured - limit) / size, nan=1.0)
+    violated = bool(failing.any())
+    resolved = (size > 1e3 * floor) & (limit < np.inf)
+    worst = int(np.argmax(np.where(failing if violated else resolved, closeness, -np.inf)))
+    value, bound = float(measured[worst]), float(limit[worst])
+    low, high = (value - float(half[worst]), value + float(half[worst])) if errors.any() else (np.nan, np.nan)
+    detail = f"{what}: {value:.4g}" + (f" ± {half[worst]:.2g}" if errors.any() else "") + f" against {bound:.4g}"
+    if at is not None:
+        detail += f" at {np.ravel(at)[worst]:.6g}"
+    if measured.size > 1:
+        detail += f" ({'worst' if violated else 'tightest'} of {measured.size})"
+    return Check("violated" if violated else "holds", detail, value, bound, low, high)
+
+
+def equal(what: str, measured: Array, expected: Array, tolerance: float = ROUNDING, floor: float = 0.0) -> Check:
+    """measured = expected at every point, to a relative tolerance."""
+    measured, expected = (a.ravel() for a in np.broadcast_arrays(measured, expected))
+    if not measured.size:
+        return not_applicable(f"no point to test {what} on")
+    with np.errstate(invalid="ignore"):
+        miss = np.abs(measured - expected) - tolerance * np.abs(expected) - floor
+    miss = np.where(np.isnan(miss), np.where(measured == expected, 0, np.inf), miss)
+    worst = int(np.argmax(miss))
+    detail = f"{what}: {measured[worst]:.6g} against {expected[worst]:.6g}"
+    return Check("violated" if miss[worst] > 0 else "holds", detail, float(measured[worst]), float(expected[worst]))
+
+
+def all_of(first: Check, *others: Check) -> Check:
+    """The first violation if there is one, else the first check with the details of all."""
+    checks = [first, *others]
+    for outcome in ("violated", "not_applicable"):
+        for check in checks:
+            if check.outcome == outcome:
+                return check
+    return replace(first, detail="; ".join(check.detail for check in checks))
+
+
+def check_table(entries: Iterable[Entry]) -> pd.DataFrame:
+    """A claim written ``id:corrected`` tests the correction, not the print."""
+    rows = []
+    for name, problem, check in entries:
+        claim, _, form = name.partition(":")
+        require_choice(f"the form after the colon in {name!r}", form or "printed", FORMS)
+        if not isinstance(check, Check):
+            raise InputError(f"the check of {claim!r} must come from at_most, equal or fact, not be {check!r}")
+        rows.append({"claim": claim, "form": form or "printed", "problem": str(problem)} | asdict(check))
+    return pd.DataFrame(rows, columns=["claim", "form", "problem", *(field.name for field in fields(Check))])

@@ -1,1 +1,0 @@
-"""One module per experiment: settings in, tables out."""

@@ -1,0 +1,1 @@
+"""The paper's statements, each as a function that returns a check."""

@@ -1,0 +1,1 @@
+"""The claims that rest on the experiments' tables."""

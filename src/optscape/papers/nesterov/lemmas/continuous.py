@@ -1,0 +1,103 @@
+"""Theorems 6 and 8 of the Nesterov paper: the heavy-ball ODE with friction 2√μ."""
+
+import numpy as np
+import pandas as pd
+
+from optscape.arrays import Floats
+from optscape.checks.check import Check, all_of, at_most, equal, not_applicable, unmet
+from optscape.errors import require_non_negative
+from optscape.methods.heavy_ball import heavy_ball
+from optscape.methods.momentum import Nesterov
+from optscape.methods.ode import integrate
+from optscape.methods.runner import run
+from optscape.objectives.flat import flat_function, value_and_gradient_at
+from optscape.theory.conditions import dot
+from optscape.theory.problem import Problem, Sample
+
+SOLVER_FLOOR = 1e-18
+"""The square of the solver's relative error: values below this share of the first are noise."""
+
+
+def lyapunov(sample: Sample, velocity: Floats) -> Floats:
+    """f − f* + ‖ẋ + √μ(x − π(x))‖²/2."""
+    mixed = velocity + sample.problem.aiming**0.5 * sample.offset
+    return np.asarray(sample.gap + dot(mixed, mixed) / 2)
+
+
+def trajectory(problem: Problem, start: Floats, times: Floats, friction: float | None = None) -> pd.DataFrame:
+    """The solution's f − f*, Lyapunov function and Theorem 6's bound. `times` starts at 0."""
+    require_non_negative(aiming=problem.aiming)
+    root = problem.aiming**0.5
+    position, velocity = heavy_ball(problem.objective, 2 * root if friction is None else friction, start, times)
+    sample = problem.at(position)
+    energy = lyapunov(sample, velocity)
+    return pd.DataFrame(
+        {
+            "time": times,
+            "value": sample.gap,
+            "lyapunov": energy,
+            "bound": energy[0] * np.exp(-root * times),
+            "distance_squared": dot(sample.offset, sample.offset),
+            "unrest": dot(sample.gradient, sample.gradient) + dot(velocity, velocity),
+        }
+    )
+
+
+def theorem6(problem: Problem, path: pd.DataFrame) -> Check:
+    floor = SOLVER_FLOOR * path.lyapunov[0] + problem.resolution
+    if skipped := unmet({"strong aiming": problem.aiming > 0, "f(x₀) < α": path.value[0] < problem.level}):
+        return skipped
+    allowed = path.lyapunov[:-1].to_numpy() * np.exp(-(problem.aiming**0.5) * np.diff(path.time))
+    return all_of(
+        at_most("f − f* ≤ bound, by time", path.value[1:], path.bound[1:], floor=floor, at=path.time[1:]),
+        at_most("Lyapunov decrease, by time", path.lyapunov[1:], allowed, floor=floor, at=path.time[1:]),
+        at_most("f stays below f(x₀)", path.value.max(), path.value[0], floor=problem.resolution),
+    )
+
+
+def theorem8(problem: Problem, path: pd.DataFrame, level: float, delta: float, cloud: Sample) -> Check:
+    """From any start, decay at the same rate sets in at the proof's time T. `cloud` tests the hypothesis on δ."""
+    flat_spots = (dot(cloud.gradient, cloud.gradient) < delta) & (cloud.gap >= level / 2)
+    hypotheses = {
+        "strong aiming below the level": problem.aiming > 0 and level <= problem.level,
+        "‖∇f‖² < δ only where f − f* < α/2": not flat_spots.any(),
+    }
+    if skipped := unmet(hypotheses):
+        return skipped
+    later = path[(path.unrest < min(delta, level)).cummax()]
+    if len(later) < 2:
+        return not_applicable("the path does not settle within the horizon")
+    entry = later.iloc[0]
+    bound = (1.5 * level + entry.distance_squared) * np.exp(problem.aiming**0.5 * (entry.time - later.time))
+    return all_of(
+        at_most(f"f − f* ≤ bound after T = {entry.time:.3g}, by time", later.value, bound, at=later.time),
+        at_most("f − f* < α after T", later.value.max(), level),
+    )
+
+
+def gradient_flow(problem: Problem, start: Floats, times: Floats) -> Check:
+    """Without momentum, ẋ = −∇f converges like exp(−μt)."""
+    function, point, _ = flat_function(problem.objective, start)
+
+    def field(_: float, x: Floats) -> Floats:
+        return -np.asarray(value_and_gradient_at(function, x)[1])
+
+    gap = problem.at(integrate(field, point, times, "LSODA", rtol=1e-10, atol=1e-14 * (np.abs(point).max() or 1.0))).gap
+    bound = gap[0] * np.exp(-problem.aiming * times[1:])
+    floor = SOLVER_FLOOR * gap[0] + problem.resolution
+    return unmet({"f(x₀) < α": gap[0] < problem.level}) or at_most(
+        "f − f* ≤ bound, by time", gap[1:], bound, floor=floor, at=times[1:]
+    )
+
+
+def scheme_errors(problem: Problem, start: Floats, time: float, step_counts: list[int]) -> pd.DataFrame:
+    """The distance at `time` between the ODE and Nesterov's scheme with time step √η."""
+    exact = heavy_ball(problem.objective, 2 * problem.aiming**0.5, start, np.array([time]))[0][0]
+    ends = [run(problem.objective, Nesterov((time / n) ** 2, problem.aiming), start, n).final for n in step_counts]
+    return pd.DataFrame({"time_step": time / np.array(step_counts), "error": np.linalg.norm(ends - exact, axis=1)})
+
+
+def scheme_converges(errors: pd.DataFrame) -> Check:
+    """Scheme (5) is a first-order discretisation."""
+    order = np.polyfit(np.log(errors.time_step), np.log(errors.error), 1)[0]
+    return equal("order in √η", order, 1.0, tolerance=0.1)

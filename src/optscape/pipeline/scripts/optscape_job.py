@@ -1,0 +1,76 @@
+"""The script of every rule that calls a function: ``script: JOB``. It runs the job, and writes its receipt."""
+
+import gc
+import os
+import pickle
+import sys
+import time
+from typing import Any
+
+from optscape.errors import stopping_on_mistakes
+from optscape.pipeline.cache.digests import of_file
+from optscape.pipeline.cache.receipts import Receipt
+from optscape.pipeline.cache.recorder import Recorder
+from optscape.pipeline.job import Job, draft_of, flat
+from optscape.pipeline.lock import lock_job
+from optscape.pipeline.user_modules import search_first
+from optscape.runtime.interrupts import keep_interrupts
+from optscape.runtime.process import own_process
+
+
+def main(order: dict[str, Any]) -> None:
+    """`order` is what `pipeline.rules` hands over. The job in it is unpacked once its modules can be found."""
+    started, folder, user_code = time.monotonic(), os.getcwd(), order["user_code"]
+    recorder = Recorder(user_code)
+    lock_job(order["name"])
+    Receipt.path(order["name"]).unlink(missing_ok=True)
+
+    gc.disable()  # Imports make a great many objects and no garbage.
+    _hold_to(order["device"], user_code, threads=os.environ.get("OMP_NUM_THREADS", "1"))
+    search_first(order["folders"])
+    if user_code:
+        recorder.watcher.start()
+    job: Job = pickle.loads(order["job"])
+    job.function()
+    if not user_code:  # Our modules read nothing unseen as they load, and the watch slows imports.
+        recorder.watcher.start()
+    gc.freeze()
+    gc.enable()
+    job.run()
+
+    os.chdir(folder)
+    record = recorder.record(flat(job.inputs), {*job.written, *map(draft_of, job.written)})
+    record["files"] |= {output: of_file(output) for output in job.written}
+    Receipt(order["key"], **record).write(Receipt.path(job.name))
+    print(f"{job.params['call']} wrote {', '.join(job.written)} in {time.monotonic() - started:.1f} s", flush=True)
+    if not user_code:
+        os._exit(0)  # Everything is on disk, and unloading the libraries would add a tenth to a short job.
+
+
+def _hold_to(device: str, user_code: bool, threads: str) -> None:
+    """Snakemake limits OpenMP and BLAS to the rule's threads, but not XLA, Numba or Arrow's reader."""
+    os.environ.update(PJRT_NPROC=threads, NPROC=threads, NUMBA_NUM_THREADS=threads, ARROW_IO_THREADS=threads)
+    os.environ["MPLBACKEND"] = "agg"
+    own_process(user_code)
+    if device == "cpu":
+        os.environ["JAX_PLATFORMS"] = "cpu"
+        return
+    os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")  # Jobs may share a GPU.
+    os.environ["XLA_FLAGS"] = f"--xla_gpu_deterministic_ops=true {os.environ.get('XLA_FLAGS', '')}".strip()
+    from optscape.runtime.device import use_device
+
+    use_device(device)
+
+
+def _log_to(path: str) -> None:
+    log = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC | os.O_APPEND, 0o666)
+    for stream in (sys.stdout, sys.stderr):
+        os.dup2(log, stream.fileno())
+
+
+if __name__ == "__main__":
+    snakemake = globals()["snakemake"]
+    _log_to(snakemake.log[0])
+    keep_interrupts()
+    with stopping_on_mistakes():
+        main(snakemake.params.order)

@@ -1,0 +1,60 @@
+"""A figure as PDF, SVG and PNG, the same bytes for the same content."""
+
+import textwrap
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.collections import PathCollection
+from matplotlib.container import BarContainer
+from matplotlib.figure import Figure
+
+from optscape.errors import InputError
+from optscape.plots.canvas import lay_out
+
+UNDATED: dict[str, dict[str, Any]] = {".pdf": {"CreationDate": None}, ".svg": {"Date": None}}
+
+
+def save(drawing: Any, pictures: Sequence[Path], title: str) -> pd.DataFrame:
+    """Save a figure, or a figure with a table of what it shows, and return the numbers."""
+    figure, data = drawing if isinstance(drawing, tuple) and len(drawing) == 2 else (drawing, None)
+    if not isinstance(figure, Figure) or not isinstance(data, pd.DataFrame | None):
+        raise InputError(
+            f"the function must return a matplotlib Figure, alone or with a DataFrame, not {type(drawing).__name__}"
+        )
+    if title:
+        figure.suptitle(textwrap.fill(title, 80), parse_math=False)
+    lay_out(figure)
+    for picture in pictures:
+        figure.savefig(picture, metadata=UNDATED.get(picture.suffix))
+    return _drawn_numbers(figure) if data is None else data
+
+
+def _drawn_numbers(figure: Figure) -> pd.DataFrame:
+    """The points of the figure's lines, scatter plots and bars."""
+    tables = [
+        pd.DataFrame({"panel": axes.get_title() or place + 1, "series": _name(label, count), "x": x, "y": y})
+        for place, axes in enumerate(figure.axes)
+        for count, (label, x, y) in enumerate(_series(axes))
+    ]
+    return pd.concat(tables) if tables else pd.DataFrame(columns=["panel", "series", "x", "y"])
+
+
+def _series(axes: Axes) -> Iterator[tuple[Any, ...]]:
+    for line in axes.lines:
+        if line.get_transform() == axes.transData:  # A line across the panel has no points.
+            yield line.get_label(), *np.transpose(line.get_xydata())
+    for points in axes.collections:
+        if isinstance(points, PathCollection):
+            yield points.get_label(), *np.transpose(points.get_offsets())
+    for bars in axes.containers:
+        if isinstance(bars, BarContainer):
+            x, y = np.transpose([bar.get_center() for bar in bars]).reshape(2, -1)
+            yield bars.get_label(), *((x, bars.datavalues) if bars.orientation == "vertical" else (bars.datavalues, y))
+
+
+def _name(label: str, count: int) -> str:
+    return str(count + 1) if label.startswith("_") else label

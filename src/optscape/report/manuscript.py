@@ -1,0 +1,40 @@
+"""Compile a manuscript with pdfLaTeX and BibTeX."""
+
+import os
+import shutil
+import subprocess
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from optscape.errors import InputError
+
+MOST_PASSES = 5
+
+
+def compile_pdf(source: Path) -> bytes:
+    """The same bytes for the same sources. LaTeX's own files go to a scratch folder."""
+    if not shutil.which("pdflatex"):
+        raise InputError("the manuscript needs pdflatex; install TeX Live, or compile it elsewhere with figures/")
+    with TemporaryDirectory() as scratch:
+        for folder in {path.parent for path in source.parent.glob("*/*.tex")}:  # \include writes beside its file.
+            Path(scratch, folder.name).mkdir()
+        latex = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "-file-line-error", "-no-shell-escape"]
+        latex += [f"-output-directory={scratch}", f"./{source.name}"]
+        notes, before = Path(scratch, source.name).with_suffix(".aux"), None
+        for done in range(MOST_PASSES):
+            _run(latex, source.parent, source)
+            if (after := notes.read_bytes()) == before:
+                break
+            if not done and rb"\bibdata" in after and rb"\citation" in after:
+                _run(["bibtex", notes.stem], notes.parent, source)
+            before = after
+        return notes.with_suffix(".pdf").read_bytes()
+
+
+def _run(command: list[str], folder: Path, source: Path) -> None:
+    home = f"{source.parent.absolute()}{os.pathsep}"
+    paths = {name: home + os.environ.get(name, "") for name in ("BIBINPUTS", "BSTINPUTS")}
+    environment = {"SOURCE_DATE_EPOCH": "0"} | os.environ | paths
+    done = subprocess.run(command, cwd=folder, env=environment, capture_output=True, text=True, errors="replace")
+    if done.returncode:
+        raise InputError(f"{command[0]} fails on {source}:\n" + "\n".join(done.stdout.splitlines()[-15:]))

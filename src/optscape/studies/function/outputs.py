@@ -1,0 +1,11 @@
+"""What this kind of study writes: each figure with its function in `plots` and its caption, and the tables."""
+
+FIGURES = {
+    "geometry": (
+        "geometry",
+        "The first sample of the region, against the distance from the minimisers, "
+        "and the worst value that refining it found.",
+    ),
+    "convergence": ("convergence", "The prescribed methods against their bounds, with 95% bands over the noisy runs."),
+}
+TABLES = ("constants", "prescription", "checks")

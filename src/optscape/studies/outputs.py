@@ -1,0 +1,64 @@
+"""The files in a study's folder, and the functions that make them."""
+
+from dataclasses import dataclass
+from pkgutil import resolve_name
+from typing import Any
+
+from optscape.pipeline.layout import figure_files, folder_name, table_files
+
+
+@dataclass(frozen=True)
+class Outputs:
+    kind: str
+    name: str
+    folder: str = ""
+
+    @property
+    def title(self) -> str:
+        """It heads the figures and tables. A plain word is only a label."""
+        return "" if folder_name(self.name) == self.name else self.name
+
+    @property
+    def captions(self) -> dict[str, str]:
+        return {figure: caption for figure, (_, caption) in self._declared("FIGURES").items()}
+
+    @property
+    def figures(self) -> dict[str, str]:
+        return {name: f"{self._package}.plots:{function}" for name, (function, _) in self._declared("FIGURES").items()}
+
+    @property
+    def tables(self) -> dict[str, str]:
+        return {name: f"{self._package}.tables:{name}" for name in self._declared("TABLES")}
+
+    @property
+    def extras(self) -> dict[str, str]:
+        """The other files that follow from the study's result alone, by their whole names."""
+        return {"summary.json": "optscape.studies.summary:summary_json", **self._declared("EXTRAS")}
+
+    @property
+    def shown(self) -> dict[str, list[str]]:
+        """The inputs of the study's page, beside its result."""
+        return {
+            "figures": [f"{self.folder}/{name}.png" for name in self.figures],
+            "tables": [f"{self.folder}/tables/{name}.csv" for name in self.tables],
+        }
+
+    @property
+    def drawn(self) -> list[tuple[str, list[str]]]:
+        """Each figure's and table's function, with its files."""
+        return [
+            *((call, figure_files(name, self.folder)) for name, call in self.figures.items()),
+            *((call, table_files(name, self.folder)) for name, call in self.tables.items()),
+        ]
+
+    @property
+    def files(self) -> list[str]:
+        others = (f"{self.folder}/{name}" for name in (*self.extras, "report.html"))
+        return [*(file for _, files in self.drawn for file in files), *others]
+
+    @property
+    def _package(self) -> str:
+        return f"optscape.studies.{self.kind}"
+
+    def _declared(self, name: str) -> Any:
+        return getattr(resolve_name(f"{self._package}.outputs:"), name, {})
