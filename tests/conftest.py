@@ -14,18 +14,15 @@ with mock.patch.dict(os.environ):
     import jax  # noqa: F401
 
 import pytest
-import yaml
-from optscape.pipeline.config import Config
+from shipped import configured
 
 from optscape.cli import main
 from optscape.data.mushrooms import mushrooms
-from optscape.pipeline.layout import workflow_folder
-from optscape.settings.validation import validate
 
 
 @pytest.fixture(scope="session")
 def defaults():
-    return validate(Config, yaml.safe_load((workflow_folder() / "config.yaml").read_text()))
+    return configured()
 
 
 @pytest.fixture(scope="session")

@@ -8,11 +8,9 @@ from pkgutil import resolve_name
 
 import numpy as np
 import pytest
-import yaml
-from optscape.pipeline.config import Config
+from shipped import configured
 
 from optscape.pipeline.layout import workflow_folder
-from optscape.settings.validation import validate
 
 EXAMPLES = workflow_folder() / "examples"
 
@@ -33,8 +31,8 @@ def test_help_loads_no_numerical_library():
     assert not {"numpy", "jax", "pydantic"} & {line.split()[-1] for line in imports.stderr.splitlines()}
 
 
-def test_the_example_studies_run(optscape, defaults):
-    studies = validate(Config, defaults.model_dump() | yaml.safe_load((EXAMPLES / "config.yaml").read_text())).studies
+def test_the_example_studies_run(optscape):
+    studies = configured(EXAMPLES / "config.yaml").studies
     valley, machines, waves = (
         resolve_name(f"optscape.studies.{study.kind}.entry:run_study")(study)["summary"] for study in studies.values()
     )

@@ -8,13 +8,13 @@ from pkgutil import resolve_name
 
 import pytest
 import typer
-from optscape.report.stated import flattened
 from pipeline.project import Project
+from shipped import CLAIMS
 
 import optscape
-from optscape.checks.ledger import catalogue
 from optscape.cli import app
 from optscape.pipeline.layout import workflow_folder
+from optscape.report.page import flattened
 from optscape.studies.kinds import KINDS
 
 ROOT = workflow_folder()
@@ -52,7 +52,7 @@ def test_the_map_names_real_functions_and_tests():
 
 def test_the_errata_are_the_catalogues_corrections():
     listed = set(re.findall(r"^\| `([\w.]+)`", page("errata.md"), re.MULTILINE))
-    assert listed == {name for name, claim in catalogue().items() if "correction" in claim}
+    assert listed == {name for name, claim in CLAIMS.items() if claim.correction}
 
 
 def test_the_library_page_has_every_public_name_with_its_arguments_and_runs(capsys):
@@ -66,7 +66,7 @@ def test_the_library_page_has_every_public_name_with_its_arguments_and_runs(caps
 
 
 def test_the_reference_has_every_setting_and_option(defaults):
-    keys = {part for key, _ in flattened(defaults.model_dump()) for part in key.split(".")}
+    keys = {part for key, _ in flattened(defaults.plain) for part in key.split(".")}
     assert [key for key in keys if f"`{key}`" not in page("config.md")] == []
     keys = {key for kind in KINDS.values() for key in kind.model_fields} - {"kind"}
     pages = "".join(page(f"{name}.md") for name in ("diagnose", "sweep", "probe", "data"))

@@ -4,15 +4,12 @@ import json
 
 import pytest
 import yaml
-from optscape.pipeline.config import Config
+from shipped import DEFAULTS, configured
 
 from optscape import InputError
 from optscape.pipeline.arguments import vet
-from optscape.pipeline.config_files import load_config
 from optscape.pipeline.layout import folder_name, workflow_folder
-from optscape.settings.validation import validate
 
-DEFAULTS = workflow_folder() / "config.yaml"
 CLEAN = """\
 device: cpu
 students:
@@ -63,14 +60,14 @@ FORMS = {
 
 def loaded(tmp_path, content):
     (tmp_path / "config.yaml").write_bytes(content if isinstance(content, bytes) else content.encode())
-    return load_config([DEFAULTS, tmp_path / "config.yaml"], {})
+    return configured(tmp_path / "config.yaml")
 
 
 @pytest.mark.parametrize("content", FORMS.values(), ids=FORMS)
 def test_each_form_gives_the_clean_files_settings(tmp_path, defaults, content):
-    clean, plain = yaml.safe_load(CLEAN), defaults.model_dump()
+    clean, plain = yaml.safe_load(CLEAN), defaults.plain
     clean["students"]["teacher"] = plain["students"]["teacher"] | {"seed": 10}
-    expected = validate(Config, plain | clean | {name: plain[name] | clean[name] for name in ("students", "logistic")})
+    expected = configured(**clean)
     assert loaded(tmp_path, content) == expected
 
 
@@ -80,8 +77,8 @@ def test_a_file_without_changes_gives_the_defaults(tmp_path, defaults, content):
 
 
 def test_the_saved_config_reads_back(tmp_path):
-    examples = load_config([DEFAULTS, workflow_folder() / "examples/config.yaml"], {})
-    assert loaded(tmp_path, examples.model_dump_json()) == examples
+    examples = configured(workflow_folder() / "examples/config.yaml")
+    assert loaded(tmp_path, json.dumps(examples.plain)) == examples
 
 
 @pytest.mark.parametrize(
@@ -149,7 +146,7 @@ def test_json_with_tabs_and_escapes_and_a_study_named_null(tmp_path):
     study = {"kind": "dataset", "data": "x"}
     (tmp_path / "mine.json").write_text(json.dumps({"studies": {"🙂": study}}, indent="\t"))
     (tmp_path / "mine.yaml").write_text(f"studies:\n  null: {study}\nmanifold: {{step_sizes: 0.01, steps: 5}}")
-    config = load_config([DEFAULTS, tmp_path / "mine.json", tmp_path / "mine.yaml"], {})
+    config = configured(tmp_path / "mine.json", tmp_path / "mine.yaml")
     assert (list(config.studies), config.manifold.steps) == (["🙂", "null"], [5])
 
 

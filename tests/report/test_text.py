@@ -2,13 +2,16 @@ import re
 
 import numpy as np
 import pandas as pd
-from optscape.pipeline.text_files import write_csv
-from optscape.report.stated import STATED, flattened, origin
+from shipped import CAPTIONS
 
+from optscape.pipeline.files import write
 from optscape.pipeline.layout import workflow_folder
 from optscape.plots.canvas import notice
 from optscape.report.latex import Table, to_latex
-from optscape.report.page import study_page
+from optscape.report.page import flattened, origin
+from optscape.studies.page import pages
+
+STATED = {key: value for captions in CAPTIONS for key, value in captions.stated.items()}
 
 
 def test_latex_escapes_text_and_typesets_numbers():
@@ -19,15 +22,15 @@ def test_latex_escapes_text_and_typesets_numbers():
 
 
 def test_csv_keeps_every_digit_and_defuses_formulas(tmp_path):
-    write_csv(pd.DataFrame({"text": ["=1+1", "h=0"], "value": [-1 / 3, 1e-300]}), tmp_path / "t.csv")
+    write(pd.DataFrame({"text": ["=1+1", "h=0"], "value": [-1 / 3, 1e-300]}), [tmp_path / "t.csv"], "")
     assert (tmp_path / "t.csv").read_text() == "text,value\n'=1+1,-0.3333333333333333\nh=0,1e-300\n"
 
 
 def test_users_text_stays_text_in_pages_and_figures():
     summary = {"kind": "function", "status": "no minimiser", "minimiser": None, "notes": ["<script>"]}
-    page = study_page({"<b>name": {"study": {"summary": summary}, "figures": {}, "tables": {}}})
-    assert "&lt;script&gt;" in page
-    assert "<b>name" not in page
+    for page in pages("<b>name", {"summary": summary}, [], []).values():
+        assert "&lt;script&gt;" in page
+        assert "<b>name" not in page
     figure = notice(r"costs $\nonsense$").figure
     figure.draw_without_rendering()
     assert figure.axes[0].texts[0].get_text() == r"costs \$\nonsense\$"
@@ -40,6 +43,6 @@ def test_the_configs_comments_agree_with_the_report_on_what_the_papers_state(def
             path[len(match[1]) // 2 :] = [match[2]]
             if match[3].strip() not in ("", "{}"):
                 commented[".".join(path)] = match[4]
-    assert commented == {key: origin(key, value) for key, value in flattened(defaults.model_dump(mode="json"))}
+    assert commented == {key: origin(STATED, key, value) for key, value in flattened(defaults.plain)}
     assert set(STATED) <= set(commented)
-    assert origin("students.epochs", 5) == "changed; the paper states 10000"
+    assert origin(STATED, "students.epochs", 5) == "changed; the paper states 10000"

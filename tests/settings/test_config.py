@@ -1,17 +1,15 @@
 import pytest
-from optscape.pipeline.config import Config
+from shipped import configured
 
 from optscape import InputError
-from optscape.settings.validation import validate
 
 
-def changed(defaults, section, **changes):
-    values = defaults.model_dump()
-    return validate(Config, values | {section: values.get(section, {}) | changes})
+def changed(section, **changes):
+    return configured(**{section: changes})
 
 
-def test_numbers_that_arrive_as_text_are_coerced(defaults):
-    students = changed(defaults, "students", step_size="1e-3", epochs="1e4", seeds="6").students
+def test_numbers_that_arrive_as_text_are_coerced():
+    students = changed("students", step_size="1e-3", epochs="1e4", seeds="6").students
     assert (students.step_size, students.epochs, students.seeds) == (0.001, 10000, 6)
 
 
@@ -31,6 +29,6 @@ def test_numbers_that_arrive_as_text_are_coerced(defaults):
         ("style", {"palette": ["red"] * 6}, "style.palette.0"),
     ],
 )
-def test_bad_settings_are_named(defaults, section, changes, message):
+def test_bad_settings_are_named(section, changes, message):
     with pytest.raises(InputError, match=message):
-        changed(defaults, section, **changes)
+        changed(section, **changes)

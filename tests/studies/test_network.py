@@ -6,7 +6,6 @@ import pytest
 
 from optscape import MLP, InputError, Nesterov, probe_network
 from optscape.data.npz import named_leaves, read_weights
-from optscape.pipeline.store import weights_file
 from optscape.studies.network import plots, tables
 from optscape.studies.network.buffers import split_buffers
 from optscape.studies.network.entry import run_study
@@ -99,7 +98,7 @@ def test_unscaled_data_are_standardised_and_the_saved_weights_remember_it(tmp_pa
     assert study["summary"]["standardised"] == ["inputs", "targets"]
     assert "every result is for those data" in study["summary"]["notes"][0]
 
-    (tmp_path / "weights.npz").write_bytes(weights_file(study))
+    np.savez(tmp_path / "weights.npz", **tables.weights(study))
     saved = {name.rpartition("scaling/")[2]: array for name, array in np.load(tmp_path / "weights.npz").items()}
     hidden = np.tanh((inputs - saved["input_centre"]) / saved["input_scale"] @ saved["0/0"].T + saved["0/1"])
     outputs = (hidden @ saved["1/0"][0] + saved["1/1"]) * saved["target_scale"] + saved["target_centre"]

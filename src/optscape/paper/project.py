@@ -8,7 +8,6 @@ from typing import Any
 from optscape.checks.catalogue import Caption, Captions, Paper, read_paper
 from optscape.errors import InputError, nearest, stopping_on_mistakes
 from optscape.paper.config import Common, Config, read_values
-from optscape.pipeline.build import Build
 from optscape.pipeline.layout import figure_files, folder_name, table_files, workflow_folder
 from optscape.settings.base import Part, Section
 
@@ -34,6 +33,8 @@ class Project:
     def __init__(
         self, workflow: Any, *sections: type[Section], papers: Sequence[str | Path] = (".",), title: str = ""
     ) -> None:
+        from optscape.pipeline.build import Build  # It loads all of Snakemake, which no job needs.
+
         self._workflow, self._globals = workflow, workflow.globals
         self._globals[_GLOBAL] = self
         self._outputs: dict[tuple[str, str], tuple[list[str], set[str]]] = {}

@@ -19,9 +19,10 @@ from snakemake.workflow import Workflow
 from optscape.errors import InputError, stopping_on_mistakes
 from optscape.pipeline.cache import digests
 from optscape.pipeline.cache.receipts import FOLDER, Receipt
+from optscape.pipeline.layout import JOB
 from optscape.pipeline.lock import lock_folder
 from optscape.pipeline.replaced import MARKER, Replaced, claim_folders
-from optscape.pipeline.rules import JOB, CallRule, is_produced, receipt_of
+from optscape.pipeline.rules import CallRule, is_produced, receipt_of
 
 
 class Build(Workflow):

@@ -7,6 +7,8 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from pathlib import Path
 
+JOB = str(Path(__file__).with_name("scripts") / "optscape_job.py")
+"""The script of each rule that calls a function."""
 PICTURES = (".pdf", ".svg", ".png", ".jpg", ".eps")
 
 

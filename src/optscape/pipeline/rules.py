@@ -5,7 +5,6 @@ import os
 import pickle
 from collections.abc import Iterator
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 from snakemake.rules import Rule
@@ -15,7 +14,6 @@ from optscape.pipeline.cache.receipts import Receipt
 from optscape.pipeline.job import Files, Job
 from optscape.pipeline.layout import job_name
 
-JOB = str(Path(__file__).with_name("scripts") / "optscape_job.py")
 RESOURCES = {"mem_mb": 1000, "runtime": 30}
 LEARNED = "read_last_time"
 """The name of the inputs that no rule declares: other jobs' outputs, which this job was seen to read."""

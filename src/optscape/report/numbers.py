@@ -47,7 +47,9 @@ def _macro(name: str) -> str:
     if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_ .-]*", name):
         raise InputError(f"the number {name!r} needs a name of Latin letters, digits and _, with a letter first")
     first, *others = re.findall(r"[A-Za-z]+|\d", name)
-    return str(first) + "".join(_DIGITS[int(part)] if part.isdecimal() else part[0].upper() + part[1:] for part in others)
+    return str(first) + "".join(
+        _DIGITS[int(part)] if part.isdecimal() else part[0].upper() + part[1:] for part in others
+    )
 
 
 def _text(name: str, value: object) -> str:

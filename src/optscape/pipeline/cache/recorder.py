@@ -116,8 +116,13 @@ class Recorder:
 
     def _leads_home(self, path: str) -> bool:
         """Resolving a path looks at each folder on the way to the project or to the software."""
-        folder, homes = os.path.join(os.path.normpath(path), ""), (self._folder, places.PACKAGE, sys.base_prefix, sys.prefix)
-        return any(f"{home}/".startswith(folder) for home in homes) or (folder.startswith(places.PACKAGE) and os.path.isdir(folder))
+        folder, homes = (
+            os.path.join(os.path.normpath(path), ""),
+            (self._folder, places.PACKAGE, sys.base_prefix, sys.prefix),
+        )
+        return any(f"{home}/".startswith(folder) for home in homes) or (
+            folder.startswith(places.PACKAGE) and os.path.isdir(folder)
+        )
 
     def _has_changed(self, path: str) -> bool:
         """A file that was saved or removed while the job ran may not be the one that the job read."""

@@ -11,7 +11,7 @@ from optscape.checks.check import Check, Entry, all_of, check_table, equal
 from optscape.papers.curvature.lemmas import curvature, rates, sgd_step
 from optscape.papers.curvature.lemmas.rates import PrintedSchedule
 from optscape.settings.lemmas import Lemmas
-from optscape.theory.curvature import Curve, Omega
+from optscape.theory.curvature import Curve, Omega, delta
 from optscape.theory.rates import CurvatureSchedule
 
 CURVATURES = (0.25, 0.5, 0.75, 1.0)

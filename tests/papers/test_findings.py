@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from optscape.geometry.line_probe import difference_estimates
-from optscape.papers.curvature.claims import logistic_findings
+from optscape.papers.curvature.claims import check_measurements, has_minimiser, logistic_findings
 from optscape.papers.nesterov.claims import captions
 from optscape.papers.nesterov.claims.experiments import manifold_findings, race_findings, student_findings
 from optscape.papers.nesterov.claims.geometry import check_geometry, faster_with_prescribed
@@ -95,7 +95,7 @@ def test_captions_and_assumptions():
         "violated",
     ]
     statuses = ("attained", "not_attained", "approximate")
-    assert [captions.has_minimiser(status, 0).outcome for status in statuses] == ["holds", "violated", "not_applicable"]
+    assert [has_minimiser(status, 0).outcome for status in statuses] == ["holds", "violated", "not_applicable"]
 
 
 @BOTH
@@ -126,7 +126,12 @@ def test_geometry(true):
         "curvature": [0.75, 0.75] if true else [1, 0.5],
     }
     profiles = [{"profile": pd.DataFrame({"regulariser": name, **columns})} for name in ("norm", "g", "l2")]
-    checks = check_geometry([student], curves, profiles)["checks"]
+    checks = pd.concat(
+        [
+            check_geometry([student], curves)["checks"],
+            check_measurements({"optima": pd.DataFrame()}, profiles)["checks"],
+        ]
+    )
     assert set(checks.outcome) == {"holds" if true else "violated"}
     assert checks.claim.nunique() == 10
 

@@ -1,13 +1,11 @@
-from optscape.pipeline.config import Config
+from shipped import configured
 
 from optscape.papers.nesterov.batches import megabytes, student_batches
-from optscape.settings.validation import validate
 
 
-def test_a_gpus_batches_hold_every_seed_once_and_shrink_for_wide_students(defaults):
+def test_a_gpus_batches_hold_every_seed_once_and_shrink_for_wide_students():
     def config(device, **students):
-        values = defaults.model_dump()
-        return validate(Config, values | {"device": device, "students": values["students"] | students})
+        return configured(device=device, students=students).nesterov
 
     assert list(student_batches(config("cpu", seeds=2))) == ["0", "1"]
     assert list(student_batches(config("gpu", seeds=501))) == ["0-249", "250-499", "500"]

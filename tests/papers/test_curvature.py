@@ -11,9 +11,8 @@ from optscape.objectives.examples import power
 from optscape.objectives.linear import g_penalty
 from optscape.papers.curvature.experiments.curvature_lemmas import dropping_steps
 from optscape.papers.curvature.experiments.curvature_rates import known_curvature
-from optscape.papers.curvature.lemmas import sgd_step
-from optscape.theory import curvature, rates
-from optscape.theory.curvature import Omega
+from optscape.papers.curvature.lemmas import curvature, rates, sgd_step
+from optscape.theory.curvature import Omega, delta, theorem2_omega
 
 RNG = np.random.default_rng(0)
 W = RNG.uniform(-1, 1, 200)
@@ -30,11 +29,11 @@ def test_delta_is_the_linear_program_of_lemma2():
     gaps, squares = RNG.random((2, 30))
     for epsilon in (0.01, 0.2, 0.9):
         best = -linprog(-squares, [gaps, np.ones(30)], [epsilon, 1]).fun
-        assert curvature.delta(gaps, squares, epsilon) == pytest.approx(best)
+        assert delta(gaps, squares, epsilon) == pytest.approx(best)
 
 
 def test_lemma2():
-    envelope = partial(curvature.delta, GAPS, SQUARES)
+    envelope = partial(delta, GAPS, SQUARES)
     checks = (curvature.lemma2(each, ROOT, GAPS, SQUARES) for each in (envelope, lambda e: 0.9 * envelope(e)))
     assert outcomes(*checks) == ["holds", "violated"]
     assert outcomes(*(curvature.lemma2_strictly_increasing(each, GAPS) for each in (ROOT, envelope))) == [
@@ -70,7 +69,7 @@ def test_theorem2_has_the_reference_counterexample():
     gap, printed, corrected = (
         900 * g_penalty(np.array([[0.1]])),
         curvature.theorem2_omega_as_printed,
-        curvature.theorem2_omega,
+        theorem2_omega,
     )
     checks = [curvature.separable(omega(900, 1), gap, np.array([0.01])) for omega in (corrected, printed)]
     assert outcomes(*checks) == ["holds", "violated"]
