@@ -1,1 +1,18 @@
-"""Tables in, a figure and the numbers that it draws out."""
+"""The canvas that optscape's own figures use, for yours.
+
+A rule's plot function runs inside the config's `style`, and returns a matplotlib figure, alone or in a `Drawing`.
+"""
+
+from optscape.plots.canvas import (
+    Drawing,
+    band,
+    drawable,
+    legend_below,
+    literal,
+    method_style,
+    panels,
+    series_style,
+    shades,
+)
+
+__all__ = ["Drawing", "band", "drawable", "legend_below", "literal", "method_style", "panels", "series_style", "shades"]

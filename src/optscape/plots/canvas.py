@@ -14,6 +14,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from optscape.arrays import Array
+from optscape.errors import InputError, nearest
 from optscape.settings.style import Style
 
 METHODS = {
@@ -32,10 +33,26 @@ REGULARISER_COLOURS = {"none": "0.5", "norm": "C4", "g": "C3", "l2": "C5"}
 OUTCOMES = {"holds": "holds", "violated": "is violated", "not_applicable": "does not apply"}
 BOUND: dict[str, Any] = {"linestyle": "--", "linewidth": 0.9}
 INK, GREY = "0.1", "0.5"
+FURTHER_COLOURS = ["#000000", "#882255", "#DDCC77", "#B66DFF", "#225522", "#6600CC"]
+"""They fill a palette up to twelve, and stay apart from Okabe and Ito's under each kind of colour blindness."""
+LINE_STYLES = [
+    *["-"] * 6,
+    (0, (6, 1.5)),
+    (0, (5, 1.2, 1, 1.2)),
+    (0, (2.5, 0.8)),
+    (0, (8, 1, 2.5, 1)),
+    (0, (1, 1)),
+    (0, (4, 1, 1, 1, 1, 1)),
+]
 
 
 class Drawing(NamedTuple):
-    """A figure, and the numbers that it draws."""
+    """A figure, and the numbers that it draws.
+
+    Attributes:
+        figure: It is saved as PDF, SVG and PNG.
+        data: It is saved beside them as CSV.
+    """
 
     figure: Figure
     data: pd.DataFrame
@@ -44,6 +61,8 @@ class Drawing(NamedTuple):
 def styled(style: Style) -> AbstractContextManager[None]:
     """Draw and save inside this context. It starts from matplotlib's defaults, so no matplotlibrc leaks in."""
     serif = style.font == "serif"
+    further = [colour for colour in FURTHER_COLOURS if colour not in map(str.upper, style.palette)]
+    colours = [*style.palette, *further][: max(len(style.palette), len(LINE_STYLES))]
     settings = {
         "figure.figsize": (style.width, style.width),
         "figure.constrained_layout.use": True,
@@ -51,7 +70,7 @@ def styled(style: Style) -> AbstractContextManager[None]:
         "mathtext.fontset": "stix" if serif else "dejavusans",
         "font.size": style.font_size,
         "axes.titlesize": "medium",
-        "axes.prop_cycle": mpl.cycler(color=style.palette),  # type: ignore[attr-defined]
+        "axes.prop_cycle": mpl.cycler(color=colours),  # type: ignore[attr-defined]
         "axes.spines.top": False,
         "axes.spines.right": False,
         "axes.linewidth": 0.6,
@@ -71,8 +90,16 @@ def styled(style: Style) -> AbstractContextManager[None]:
     return matplotlib.style.context(["default", settings])
 
 
-def panels(rows: int, columns: int, height: float, **options: Any) -> tuple[Figure, Any]:
-    """A figure of the style's width and `height` times that, with a 2-D array of axes."""
+def panels(rows: int, columns: int, height: float | None = None, **options: Any) -> tuple[Figure, Any]:
+    """A figure of the style's width, and its axes in an array of `rows` by `columns`.
+
+    Args:
+        rows: The number of rows of panels.
+        columns: The number of panels in a row.
+        height: The figure's height as a share of its width. By default it suits the number of rows.
+        options: For `Figure.subplots`, such as ``sharey=True``.
+    """
+    height = 0.1 + 0.32 * rows if height is None else height
     width = mpl.rcParams["figure.figsize"][0]
     figure = Figure((width, width * height))
     return figure, figure.subplots(rows, columns, squeeze=False, **options)
@@ -99,7 +126,13 @@ def notice(text: str) -> Drawing:
 
 
 def legend_below(figure: Figure, columns: int = 7, extra: Iterable[Any] = ()) -> None:
-    """One legend for all panels, outside them, so that it cannot cover data."""
+    """One legend for all panels, outside them, so that it cannot cover data.
+
+    Args:
+        figure: Everything in it that has a label gets an entry, once for each label.
+        columns: The most entries in a row.
+        extra: Further entries: labelled artists that are in no panel.
+    """
     handles = [handle for axes in figure.axes for handle in axes.get_legend_handles_labels()[0]]
     by_label = {str(handle.get_label()): handle for handle in [*handles, *extra]}
     if by_label:
@@ -112,24 +145,60 @@ def key(label: str, **line: Any) -> Line2D:
 
 
 def method_style(method: str) -> dict[str, Any]:
+    """The label and colour that one of optscape's methods has in every figure, as keyword arguments for `plot`.
+
+    Args:
+        method: ``gd``, ``nesterov``, ``agnes``, or ``own`` for a user's optimiser.
+    """
+    if method not in METHODS:
+        raise InputError(f"unknown method {method!r}{nearest(method, METHODS)}; series_style serves any other")
     label, colour = METHODS[method]
     return {"label": label, "color": colour}
 
 
+def series_style(index: int) -> dict[str, Any]:
+    """The colour and line style of one of up to twelve methods, as keyword arguments for `plot`.
+
+    Each has a colour of its own. The first six lines are solid, and each of the others has its own dashes.
+
+    Args:
+        index: The method's place, from 0 to 11.
+    """
+    if index not in range(len(LINE_STYLES)):
+        raise InputError(f"a figure keeps {len(LINE_STYLES)} series apart: index must be from 0 to 11, not {index!r}")
+    return {"color": f"C{index}", "linestyle": LINE_STYLES[index]}
+
+
 def shades(count: int) -> list[Any]:
-    """Colours for an ordered family such as seeds or curvatures, apart from the methods' own."""
+    """Colours for an ordered family such as seeds or curvatures, apart from the methods' own.
+
+    Args:
+        count: How many colours, from dark to light.
+    """
     return list(mpl.colormaps["viridis"](np.linspace(0.05, 0.88, count)))
 
 
 def band(axes: Axes, x: Array, low: Array, high: Array, colour: Any) -> None:
-    """An interval around a curve. It leaves the axes' limits to the curves."""
+    """An interval around a curve. It leaves the axes' limits to the curves.
+
+    Args:
+        axes: The panel to draw in.
+        x: The curve's horizontal coordinates.
+        low: The interval's lower end at each of them.
+        high: Its upper end.
+        colour: The curve's colour. The band is a pale shade of it.
+    """
     limits = axes.dataLim.frozen()
     axes.fill_between(x, low, high, color=colour, alpha=0.15, linewidth=0)
     axes.dataLim = limits
 
 
 def drawable(values: Array) -> Array:
-    """Values for a log axis: zeros, overflows and near-overflows leave a gap."""
+    """Values for a log axis: zeros, overflows and near-overflows leave a gap.
+
+    Args:
+        values: Numbers of any shape. Those that are not between 0 and 1e200 become NaN.
+    """
     values = np.asarray(values, float)
     return np.where((values > 0) & (values < 1e200), values, np.nan)
 
@@ -146,7 +215,11 @@ def signed_log(axes: Axes, values: Array) -> None:
 
 
 def literal(text: str) -> str:
-    """A user's text, safe from being read as mathematics."""
+    """A user's text, safe from being read as mathematics.
+
+    Args:
+        text: A title or label in which a dollar sign stands for itself.
+    """
     return text.replace("$", r"\$")
 
 
