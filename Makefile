@@ -20,7 +20,7 @@ test-slurm: .venv/installed
 lint: .venv/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/snakefmt --check Snakefile workflow
+	$(BIN)/snakefmt --check Snakefile workflow examples/paper/Snakefile
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 

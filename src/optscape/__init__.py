@@ -1,4 +1,4 @@
-"""Rebuild, check and extend two papers on optimisation landscapes.
+"""Build and check optimisation papers.
 
 The public names are listed in ``__init__.pyi`` and load on first use, so that a job imports, and depends on,
 only what it needs.

@@ -13,12 +13,11 @@ from typer import Argument, Option
 
 from optscape.data.user_code import is_reference
 from optscape.errors import InputError, stopping_on_mistakes
-from optscape.pipeline.layout import workflow_folder
 from optscape.runtime.interrupts import keep_interrupts
 from optscape.runtime.process import own_process
 
 app = typer.Typer(
-    help="Rebuild and check two papers on optimisation landscapes, and run their studies on your own problems.",
+    help="Build and check optimisation papers, and study your own functions, data and networks.",
     add_completion=False,
     no_args_is_help=True,
     rich_markup_mode=None,
@@ -45,37 +44,58 @@ Missing = Annotated[
     str | None, Option(metavar="refuse|drop", help="What becomes of rows with missing cells. [default: refuse]")
 ]
 Device = Annotated[str, Option(metavar="cpu|gpu", help="Where JAX computes.")]
+Directory = Annotated[Path, Option("--directory", "-d", metavar="DIR", help="The project's folder.")]
 Seed = Annotated[int | None, Option(help="[default: 0]")]
 
 
-@app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
-def build(
-    context: typer.Context,
-    directory: Annotated[
-        Path, Option("--directory", "-d", metavar="DIR", help="Its config.yaml is merged over the defaults.")
-    ] = Path(),
-) -> None:
-    """Run the Snakemake workflow. Other arguments, such as a target or --cores, go to Snakemake."""
-    if directory.exists() and not directory.is_dir():
-        raise InputError(f"{directory} is not a folder")
-    from optscape.pipeline.arguments import vet
+def _print_version(asked: bool) -> None:
+    if asked:
+        print("optscape", resolve_name("importlib.metadata:version")("optscape"))
+        raise typer.Exit
 
-    vet(context.args)
-    home = workflow_folder()
-    ours = [f"--snakefile={home}/Snakefile", f"--workflow-profile={home}/profiles/default", f"--directory={directory}"]
-    os.execv(sys.executable, [sys.executable, "-P", "-m", "snakemake", *ours, "--cores=all", *context.args])
+
+@app.callback()
+def _options(
+    _: Annotated[bool, Option("--version", callback=_print_version, is_eager=True, help="Print the version.")] = False,
+) -> None:
+    pass
+
+
+@app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})
+def build(context: typer.Context, directory: Directory = Path()) -> None:
+    """Build a folder's own Snakefile, or else the shipped papers. Other arguments go to Snakemake."""
+    from optscape.paper.launch import snakemake_command
+
+    os.execv(sys.executable, snakemake_command(directory, context.args))
 
 
 @app.command()
-def init(directory: Annotated[Path, Argument(metavar="DIR")]) -> None:
-    """Start a folder with one small study of each kind, to edit."""
-    files = sorted(path for path in (workflow_folder() / "examples").iterdir() if path.is_file())
-    if taken := [path.name for path in files if os.path.lexists(directory / path.name)]:
-        raise InputError(f"{directory / taken[0]} exists already; choose another folder")
-    directory.mkdir(parents=True, exist_ok=True)
-    for path in files:
-        (directory / path.name).write_bytes(path.read_bytes())
-    print(f"Wrote {', '.join(path.name for path in files)}. Next, in {directory}: optscape build studies")
+def init(
+    directory: Annotated[Path, Argument(metavar="DIR")],
+    paper: Annotated[bool, Option("--paper", help="Start a paper with its own rules, claims and manuscript.")] = False,
+) -> None:
+    """Start a folder to edit: one small study of each kind, or a small paper."""
+    from optscape.paper.launch import start_project
+
+    names = start_project(directory, paper)
+    print(f"Wrote {', '.join(names)}.\nNext, in {directory}: optscape build{'' if paper else ' studies'}")
+
+
+@app.command()
+def bundle(
+    out: Annotated[Path, Option(metavar="FILE.zip", help="The file to write.")], directory: Directory = Path()
+) -> None:
+    """Build a project, and pack its sources, data, pinned versions and outputs for reviewers."""
+    import subprocess
+
+    from optscape.paper.bundle import vet_bundle, write_bundle
+    from optscape.paper.launch import snakemake_command
+
+    vet_bundle(directory, out)
+    for targets in ([], *([["manuscript"]] if (directory / "manuscript.pdf").exists() else [])):
+        if subprocess.call(snakemake_command(directory, [*targets, "--quiet", "host", "rules"]), stdout=sys.stderr):
+            raise InputError("the build failed, so no bundle was written")
+    print(f"Wrote {len(write_bundle(directory, out))} files to {out}.")
 
 
 @app.command()

@@ -1,6 +1,6 @@
 """Intervals for means over seeds, and comparisons on paired seeds."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 import numpy as np
 import pandas as pd
@@ -68,3 +68,24 @@ def final_ranking(runs: pd.DataFrame, horizon: int, window: int) -> pd.DataFrame
     start, end = (gaps(epoch, epoch).mean().reindex(scores.columns).astype(float) for epoch in (0, horizon))
     resolution = 1e-12 * start.abs().fillna(0).max()
     return rank_paired(scores, scores.columns[np.fmax(scores.mean(), end) > start + resolution], resolution)
+
+
+def mean_table(runs: pd.DataFrame, value: str, by: Sequence[str]) -> pd.DataFrame:
+    """The `mean` of the column `value` in each group of rows, with the ends `low` and `high` of its 95% interval.
+
+    The rows of a group must be independent, as those of different seeds are. One NaN makes its group's mean NaN.
+
+    >>> mean_table(pd.DataFrame({"method": ["a", "a"], "loss": [1.0, 3.0]}), "loss", ["method"]).round(1)
+      method  mean   low  high
+    0      a   2.0 -10.7  14.7
+    """
+    groups, values = (
+        runs.groupby(by if isinstance(by, str) else list(by), sort=False, dropna=False),
+        runs[value].to_numpy(float),
+    )
+    codes, sizes = groups.ngroup().to_numpy(), groups.size()
+    ordered, counts = values[np.argsort(codes, kind="stable")], sizes.to_numpy()
+    estimates, starts = np.empty((3, len(counts))), np.cumsum(counts) - counts
+    for count in np.unique(counts):
+        estimates[:, counts == count] = mean_interval(ordered[starts[counts == count] + np.arange(count)[:, None]])
+    return sizes.index.to_frame(index=False).assign(**dict(zip(("mean", "low", "high"), estimates, strict=True)))

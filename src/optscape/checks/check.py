@@ -10,6 +10,7 @@ from scipy.special import ndtri
 
 from optscape.arrays import Array
 from optscape.errors import InputError, require_choice
+from optscape.intervals import mean_interval
 
 OUTCOMES, FORMS = ("holds", "violated", "not_applicable"), ("printed", "corrected")
 ROUNDING = 1e-9
@@ -84,6 +85,25 @@ def equal(what: str, measured: Array, expected: Array, tolerance: float = ROUNDI
     worst = int(np.argmax(miss))
     detail = f"{what}: {measured[worst]:.6g} against {expected[worst]:.6g}"
     return Check("violated" if miss[worst] > 0 else "holds", detail, float(measured[worst]), float(expected[worst]))
+
+
+def lower_on_average(what: str, first: Array, second: Array) -> Check:
+    """Whether `first` has the lower mean, by the 95% interval of the differences. The two are paired, as by seed.
+
+    There is no answer if the interval holds 0. A value that is not finite, as of a run that diverged, is the higher.
+    """
+    first, second = np.asarray(first, float), np.asarray(second, float)
+    if first.ndim != 1 or first.shape != second.shape:
+        raise InputError(f"{what}: needs two lists of one length, not the shapes {first.shape} and {second.shape}")
+    lost = [int((~np.isfinite(values)).sum()) for values in (first, second)]
+    if any(lost):
+        detail = f"{what}: {lost[0]} against {lost[1]} of {len(first)} values are not finite"
+        return not_applicable(detail) if all(lost) else fact(not lost[0], detail)
+    if len(first) < 2:
+        return not_applicable(f"{what}: needs at least two pairs")
+    difference, low, high = map(float, mean_interval(first - second))
+    detail = f"{what}: {first.mean():.4g} against {second.mean():.4g}, a difference of {low:.2g} to {high:.2g}"
+    return Check("holds" if high < 0 else "violated" if low > 0 else "not_applicable", detail, difference, 0, low, high)
 
 
 def all_of(first: Check, *others: Check) -> Check:

@@ -1,7 +1,5 @@
 """What a paper's Snakefile imports. docs/papers.md is the guide."""
 
-from optscape.paper.project import RULES, Project
-from optscape.pipeline.layout import JOB
-from optscape.settings.variants import Variants
+import lazy_loader
 
-__all__ = ["JOB", "RULES", "Project", "Variants"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -8,8 +8,11 @@ from typing import Any
 from optscape.checks.catalogue import Caption, Captions, Paper, read_paper
 from optscape.errors import InputError, nearest, stopping_on_mistakes
 from optscape.paper.config import Common, Config, read_values
-from optscape.pipeline.layout import figure_files, folder_name, table_files, workflow_folder
+from optscape.pipeline.layout import JOB, figure_files, folder_name, table_files, workflow_folder
 from optscape.settings.base import Part, Section
+from optscape.settings.variants import Variants
+
+__all__ = ["JOB", "RULES", "Project", "Variants"]
 
 RULES = str(workflow_folder() / "workflow/report.smk")
 """The rules that every project includes: studies, verdicts, named numbers, the report and the manuscript."""

@@ -1,5 +1,6 @@
 """Mistakes in Snakemake's config arguments that it would pass over, or answer with a traceback."""
 
+import re
 from argparse import ArgumentParser
 from collections.abc import Sequence
 
@@ -23,7 +24,7 @@ def vet(arguments: Sequence[str]) -> None:
     """Before Snakemake starts, since it reads them before the workflow can."""
     settings, files = config_arguments(arguments)
     for setting in settings:
-        if "=" not in setting or "." in setting.partition("=")[0]:
+        if not re.match(r"[A-Za-z_][\w-]*\w=", setting):
             raise InputError(
                 f"--config takes KEY=VALUE, such as 'students={{seeds: 6}}', after the targets; not {setting!r}"
             )

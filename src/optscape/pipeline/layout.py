@@ -10,6 +10,8 @@ from pathlib import Path
 JOB = str(Path(__file__).with_name("scripts") / "optscape_job.py")
 """The script of each rule that calls a function."""
 PICTURES = (".pdf", ".svg", ".png", ".jpg", ".eps")
+BUILT = ("results", "logs", "figures", "replaced")
+_HIDDEN_SOURCES = (".github", ".gitignore")
 
 
 def workflow_folder() -> Path:
@@ -50,3 +52,22 @@ def figure_files(name: str, folder: str = "figures") -> list[str]:
 
 def table_files(name: str, folder: str = "figures") -> list[str]:
     return [f"{folder}/tables/{name}.{suffix}" for suffix in ("csv", "tex")]
+
+
+def source_files(folder: Path, only: Collection[str] = ()) -> dict[str, Path]:
+    """A folder's files by relative name, less what builds and tools leave in it. `only` names its entries to take."""
+    files = {}
+    for place, folders, names in os.walk(folder, followlinks=True):
+        here = Path(place)
+        built = BUILT if {"Snakefile", "config.yaml", "config.yml", ".snakemake"} & {*names, *folders} else ()
+        wanted = [
+            name
+            for name in sorted([*folders, *names])
+            if (name in _HIDDEN_SOURCES or not name.startswith("."))
+            and name not in (*built, "__pycache__", "node_modules")
+            and not any((here / name / mark).exists() for mark in ("pyvenv.cfg", "conda-meta") if name in folders)
+            and (here != folder or not only or name in only)
+        ]
+        folders[:] = [name for name in wanted if name in folders]
+        files |= {str((here / name).relative_to(folder)): here / name for name in wanted if (here / name).is_file()}
+    return files

@@ -1,0 +1,106 @@
+"""A project as one zip file for reviewers, which builds again and does not say whose it is."""
+
+import mmap
+import os
+import re
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+from zipfile import ZipFile, is_zipfile
+
+from optscape.errors import InputError
+from optscape.paper.software import add_files, entry, software_files
+from optscape.pipeline.cache.places import OURS
+from optscape.pipeline.cache.receipts import FOLDER, Receipt
+from optscape.pipeline.job import draft_of
+from optscape.pipeline.layout import source_files
+from optscape.pipeline.replaced import MARKER
+
+_INSTALLED = re.compile(r"/(usr|opt|var|s?bin|nix|snap)/|.*/(\.\w[^/]*|texmf[^/]*|texlive)/")
+"""Programs and their own files, such as LaTeX's, which a reviewer installs."""
+_LEFTOVERS = (".aux", ".blg", ".fls", ".fdb_latexmk", ".log", ".out", ".synctex.gz")
+GUIDE = """\
+To build the figures, tables and report again:
+
+    python -m venv .venv
+    .venv/bin/pip install --requirement requirements.txt
+    .venv/bin/optscape build
+
+figures/report.html has the results as they were when this bundle was made.
+"""
+
+
+def vet_bundle(folder: Path, out: Path) -> None:
+    if not any((folder / name).is_file() for name in ("Snakefile", "workflow/Snakefile", "config.yaml", "config.yml")):
+        raise InputError(f"{folder} has no Snakefile and no config.yaml")
+    if out.exists() and not _is_bundle(out):
+        raise InputError(f"{out} exists, and is not an earlier bundle; choose another name")
+    out.parent.mkdir(parents=True, exist_ok=True)
+
+
+def write_bundle(folder: Path, out: Path) -> list[str]:
+    """Write the zip from a project that is built, and return the names in it."""
+    receipts = [Receipt.read(path) for path in sorted((folder / FOLDER).rglob("*.json"))]
+    files = {name: path for name, path in _files(folder, receipts).items() if path.resolve() != out.resolve()}
+    extras = software_files({name for receipt in receipts for name in receipt.versions}) | {"BUILD.txt": GUIDE.encode()}
+    if "requirements.txt" in files:  # It may name what no job was seen to load.
+        pinned = {line.partition(b"==")[0] for line in extras["requirements.txt"].splitlines()}
+        own = (line for line in files["requirements.txt"].read_bytes().splitlines() if b"vendor/optscape-" not in line)
+        more = [line for line in own if re.split(rb"[\s<>=!~;]", line.lower())[0] not in pinned and line not in pinned]
+        extras["requirements.txt"] += b"".join(line + b"\n" for line in more)
+    if faults := [*_outside(folder, receipts), *_private(folder, files)]:
+        raise InputError("\n".join(["the bundle would not build elsewhere, or would say whose it is:", *faults[:20]]))
+    files = {
+        name: path for name, path in files.items() if name not in extras and not name.startswith("vendor/optscape-")
+    }
+    draft = Path(draft_of(str(out)))
+    try:
+        with ZipFile(draft, "w") as archive:
+            add_files(archive, extras)
+            for name, path in files.items():
+                with (
+                    path.open("rb") as source,
+                    archive.open(entry(name, os.access(path, os.X_OK)), "w", force_zip64=True) as target,
+                ):
+                    shutil.copyfileobj(source, target)
+        draft.replace(out)
+    finally:
+        draft.unlink(missing_ok=True)
+    return [*extras, *files]
+
+
+def _files(folder: Path, receipts: list[Receipt]) -> dict[str, Path]:
+    """The sources, whatever else a job has read that no job makes, and the outputs for readers."""
+    made = {output for receipt in receipts for output in receipt.outputs}
+    read = {name for receipt in receipts for name in receipt.files} - made
+    files = {
+        name: path for name, path in source_files(folder).items() if not (name.endswith(_LEFTOVERS) or _is_bundle(path))
+    }
+    files |= {name: folder / name for name in read if not name.startswith(("../", OURS)) and (folder / name).is_file()}
+    files |= {f"figures/{name}": path for name, path in source_files(folder / "figures").items()}
+    files |= {os.path.relpath(path, folder): path for path in (folder / "figures").rglob(MARKER)}
+    return dict(sorted(files.items()))
+
+
+def _is_bundle(path: Path) -> bool:
+    if not (path.suffix == ".zip" and is_zipfile(path)):
+        return False
+    with ZipFile(path) as archive:
+        return "BUILD.txt" in archive.namelist()
+
+
+def _outside(folder: Path, receipts: list[Receipt]) -> Iterator[str]:
+    for name in sorted({name for receipt in receipts for name in receipt.files if name.startswith("../")}):
+        if (path := (folder / name).resolve()).is_file() and not _INSTALLED.match(str(path)):
+            yield f"  a job reads {path}; move it into the project's folder, or link to it from there"
+
+
+def _private(folder: Path, files: dict[str, Path]) -> Iterator[str]:
+    places = {str(folder.absolute()), str(folder.resolve()), str(Path.home())} - {"/"}
+    known = b"|".join(re.escape(os.fsencode(place)) + rb"\b" for place in places)
+    pattern = re.compile(rb"(?<![\w+/.])(?:" + known + rb"|/(?:home|Users)/\w+/)")
+    for name, path in files.items():
+        if path.stat().st_size:
+            with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+                if found := next((match[0] for match in pattern.finditer(content)), None):
+                    yield f"  {name} holds the path {os.fsdecode(found)}; use one relative to the project's folder"
