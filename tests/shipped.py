@@ -3,12 +3,12 @@
 from importlib.resources import files
 from types import SimpleNamespace
 
-from optscape.checks.catalogue import read_paper
 from optscape.paper.config import Common, Config
 from optscape.papers.curvature.settings.config import Settings as Curvature
 from optscape.papers.nesterov.settings.config import Settings as Nesterov
 from optscape.pipeline.config_files import merge_config
 from optscape.pipeline.layout import workflow_folder
+from optscape.settings.catalogue import read_paper
 
 DEFAULTS = workflow_folder() / "config.yaml"
 PAPERS, CAPTIONS = zip(

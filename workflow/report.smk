@@ -40,7 +40,7 @@ rule write_numbers:
     """Write the named numbers and the verdicts as LaTeX macros."""
     input:
         numbers=project.target(kind="numbers"),
-        ledger="figures/claims.csv",
+        claims="figures/claims.csv",
     output:
         project.add("figures/numbers.tex"),
     params:

@@ -5,7 +5,7 @@ race:
   early_step: 40    # Where "early" is measured.
   seeds: 100
 
-other_noises: [0.0001, 0.001]
+other_noises: [0.001, 0.1]
 
 # Sizes and fonts: venue is icml, neurips, iclr, aistats or jmlr, and width is full, column or inches.
 style: {venue: icml, width: column}

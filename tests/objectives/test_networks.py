@@ -61,6 +61,8 @@ def test_the_callers_transformations_apply():
 
 def test_the_network_follows_the_callers_precision_and_the_loss_stays_double():
     with jax.enable_x64(False):
-        assert NETWORK(WEIGHTS, ROWS).dtype == MLP([3, 4])(WEIGHTS[:1], ROWS).dtype == jnp.float32
+        assert NETWORK(WEIGHTS, jnp.asarray(ROWS)).dtype == jax.jit(NETWORK)(WEIGHTS, ROWS).dtype == jnp.float32
+        assert NETWORK(WEIGHTS, ROWS) == pytest.approx(by_hand(ROWS), abs=1e-14)
+        assert jax.jit(lambda factor: factor * NETWORK(WEIGHTS, ROWS))(1.0).dtype == jnp.float32
         objective = Regression(NETWORK, ROWS, np.zeros((4, 2))).objective
     assert objective(WEIGHTS) == pytest.approx(np.sum(by_hand(ROWS) ** 2) / 8, abs=1e-14)

@@ -93,7 +93,7 @@ def test_a_truncated_intermediate_is_computed_again_and_never_drawn(unbroken, tm
     project = unbroken.copy(tmp_path / "moved")
     os.truncate(project.root / "results/race.zip", 1000)
     assert project.stale(RACE) == {"race", "figures/oscillating_race"}
-    forced = project.snakemake(RACE, "--allowed-rules", "draw_figure", check=False)
+    forced = project.snakemake(RACE, "--allowed-rules", "draw_oscillating_race", check=False)
     assert "results/race.zip is damaged" in forced.stdout
     assert not (project.root / RACE).exists()
 

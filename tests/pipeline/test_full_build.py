@@ -17,11 +17,11 @@ pytestmark = pytest.mark.xdist_group("everything")
 
 NAME = '<b>50% of $x_1 & "y"'
 STUDY = f"studies={{'{NAME}': {{kind: dataset, data: 'my data.csv', epochs: 2, seeds: 2}}}}"
-LEDGER = {"figures/claims.csv", "figures/checks.csv", "figures/report.html"}
+LEDGER = {"figures/claims.csv", "figures/checks.csv", "figures/numbers.tex", "figures/report.html"}
 BOWL = {
     "studies/bowl",
     "figures/report.html",
-    *(f"figures/studies/bowl/{name}" for name in ("geometry", "convergence", "summary.json", "report.html")),
+    *(f"figures/studies/bowl/{name}" for name in ("geometry", "convergence", "summary.json", "report")),
     *(f"figures/studies/bowl/tables/{name}" for name in ("constants", "prescription", "checks")),
 }
 COLUMNS = dict(
@@ -112,7 +112,7 @@ def test_the_tables_compile(built, tmp_path):
     odd = pd.DataFrame(
         {"name": ["[λ ≤ 10%] ~ é ß #1 \\ {a^b} -- `c` |d|", "* ϵ = 10⁻³ − ‖ℓ₂‖"], "value": [float("inf"), 1e-300]}
     )
-    tables = [path.read_text() for path in built.root.glob("figures/**/*.tex")]
+    tables = [path.read_text() for path in built.root.glob("figures/**/tables/*.tex")]
     tables.append(to_latex(Table(odd, {"name": "Name", "value": "Value"}), title=odd.name[0]))
     assert len(tables) == 8
     body = "\n\n".join([r"\documentclass{article}\usepackage{booktabs}\begin{document}", *tables, r"\end{document}"])
@@ -148,17 +148,17 @@ def test_a_theory_setting_reruns_just_its_job(project):
     assert stale == LEDGER | {"theory/heavy_ball", "figures/heavy_ball_decay"}
 
 
-def test_one_more_reading_is_one_more_experiment(project):
+def test_one_more_variant_is_one_more_experiment(project):
     stale = project.stale(config=[STUDY, "robustness={grid: {race: {start: [0.5]}}}"])
-    added = [name.partition("-")[0] for name in stale - LEDGER - {"checks/readings", "figures/claim_robustness"}]
-    assert added == ["readings/race"]
+    added = stale - LEDGER - {"checks/nesterov_grid", "figures/claim_robustness"}
+    assert added == {"variants/race/start-0.5"}
 
 
-def test_a_probe_setting_trains_nothing_under_any_reading(project):
+def test_a_probe_setting_trains_nothing_under_any_variant(project):
     stale = project.stale(config=[STUDY, "students={probe: {spacing: 0.02}}"])
-    assert {name.partition("-")[0] for name in stale if not name.startswith(("figures", "checks"))} == {
+    assert {name for name in stale if not name.startswith(("figures", "checks"))} == {
         "probes/0",
-        "readings/probe",
+        "variants/probes/initialisation-pytorch/0",
     }
 
 

@@ -4,10 +4,12 @@ import signal
 import subprocess
 import sys
 
+from optscape.pipeline.lock import JOB_LOCKS
+
 JOB = """
 import os, time
 from optscape.pipeline.lock import lock_job
-lock_job("key")
+lock_job("a job")
 if not os.fork():
     print(os.getpid(), flush=True)
     time.sleep(60)
@@ -15,7 +17,8 @@ if not os.fork():
 
 
 def test_a_job_waits_for_its_twin_but_not_for_a_worker_left_behind(tmp_path):
-    with open(tmp_path / "key", "w") as key:
+    (tmp_path / JOB_LOCKS).mkdir(parents=True)
+    with open(tmp_path / JOB_LOCKS / "a job.lock", "w") as key:
         fcntl.flock(key, fcntl.LOCK_EX)
         job = subprocess.Popen([sys.executable, "-c", JOB], cwd=tmp_path, stdout=subprocess.PIPE, text=True)
         assert "waiting" in job.stdout.readline()

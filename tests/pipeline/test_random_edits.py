@@ -33,7 +33,7 @@ CODE = [
     ("objectives/networks.py", "n**-0.5, (m, n)", "n**-0.4, (m, n)"),
     ("geometry/line_probe.py", "loss.min()", "loss.max()"),
     ("plots/canvas.py", '"lines.linewidth": 1.1', '"lines.linewidth": 1.5'),
-    ("report/latex.py", "math_number(value, 4)", "math_number(value, 3)"),
+    ("report/latex.py", "digits: int = 4", "digits: int = 2"),
     ("report/templates/style.css", "{", "{ outline: none;"),
 ]
 SOURCES = ("src", "workflow", "profiles", "code", "parts")
@@ -82,7 +82,7 @@ def users_file_removed(project, rng):
 
 
 def output(project, rng):
-    """Deleted or damaged, be it a figure, an intermediate, a key or a receipt."""
+    """Deleted or damaged, be it a figure, an intermediate, or a receipt."""
     name = rng.choice(sorted(name for name in project.digests() if not name.endswith(".optscape")))
     path = project.root / name
     rng.choice([path.unlink, lambda: os.truncate(path, path.stat().st_size // 2)])()
@@ -90,7 +90,7 @@ def output(project, rng):
 
 
 def folder(project, rng):
-    name = rng.choice([".snakemake", "results/keys", "results/receipts", "results/students", "figures/data", "logs"])
+    name = rng.choice([".snakemake", "results/receipts", "results/students", "figures/data", "logs"])
     shutil.rmtree(project.root / name, ignore_errors=True)
     return name
 

@@ -3,9 +3,9 @@
 import pandas as pd
 
 from optscape.arrays import Result
-from optscape.checks.catalogue import Claim, Paper
 from optscape.checks.check import FORMS, OUTCOMES, check_table
 from optscape.errors import InputError, nearest, require_choice
+from optscape.settings.catalogue import Claim, Paper
 
 VERDICTS = ("reproduced", "corrected", "contradicted", "undecided")
 COLUMNS = "id paper place claim verdict measured expected evidence rule correction grid"

@@ -59,8 +59,14 @@ class MLP:
         return [(rng.uniform(-1, 1, (m, n)) / n**0.5, rng.uniform(-1, 1, m) / n**0.5) for n, m in pairwise(self.sizes)]
 
     def __call__(self, parameters: Tree, inputs: Array) -> Array:
-        """The outputs for one row, or for an array of rows with the features on its last axis."""
-        return _forward(self.activation, jnp.matmul, parameters, inputs)
+        """The outputs for one row, or for an array of rows with the features on its last axis.
+
+        JAX's arrays are treated in the caller's precision. NumPy's alone give a NumPy array in their own.
+        """
+        if any(isinstance(leaf, jax.Array) for leaf in jax.tree.leaves((parameters, inputs))):
+            return _forward(self.activation, jnp.matmul, parameters, inputs)
+        with double_precision(), jax.ensure_compile_time_eval():
+            return np.asarray(_forward(self.activation, jnp.matmul, parameters, inputs))
 
 
 def _forward(activation: str, product: Function, parameters: Tree, inputs: Array) -> Array:

@@ -5,11 +5,11 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
-from optscape.checks.catalogue import Caption, Captions, Paper, read_paper
 from optscape.errors import InputError, nearest, stopping_on_mistakes
 from optscape.paper.config import Common, Config, read_values
 from optscape.pipeline.layout import JOB, figure_files, folder_name, table_files, workflow_folder
 from optscape.settings.base import Part, Section
+from optscape.settings.catalogue import Caption, Captions, Paper, read_paper
 from optscape.settings.variants import Variants
 
 __all__ = ["JOB", "RULES", "Project", "Variants"]

@@ -16,9 +16,7 @@ from optscape.pipeline.store import as_json, has_labels, open_batch, save_batch
 
 LOADERS: dict[str, Callable[[Path], Any]] = {
     ".parquet": pd.read_parquet,
-    ".csv": partial(
-        pd.read_csv, float_precision="round_trip", keep_default_na=False, na_values=["", "NA", "NaN", "nan"]
-    ),
+    ".csv": partial(pd.read_csv, keep_default_na=False, na_values=["", "NA", "NaN", "nan"]),
     ".json": lambda path: json.loads(path.read_bytes()),
     ".npy": np.load,
     ".npz": lambda path: dict(np.load(path)),

@@ -56,7 +56,7 @@ def table_files(name: str, folder: str = "figures") -> list[str]:
 
 def source_files(folder: Path, only: Collection[str] = ()) -> dict[str, Path]:
     """A folder's files by relative name, less what builds and tools leave in it. `only` names its entries to take."""
-    files = {}
+    files: dict[str, Path] = {}
     for place, folders, names in os.walk(folder, followlinks=True):
         here = Path(place)
         built = BUILT if {"Snakefile", "config.yaml", "config.yml", ".snakemake"} & {*names, *folders} else ()

@@ -7,8 +7,8 @@ import pandas as pd
 from matplotlib.patches import Patch, Rectangle
 
 from optscape.arrays import Result
-from optscape.checks.catalogue import Paper
 from optscape.plots.canvas import Drawing, legend_below, notice, panels
+from optscape.settings.catalogue import Paper
 
 CELLS = {
     "holds": ("#a6d3ee", "✓", "holds"),

@@ -1,6 +1,7 @@
 """Compile a manuscript with pdfLaTeX and BibTeX."""
 
 import os
+import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -16,8 +17,8 @@ def compile_pdf(source: Path) -> bytes:
     if not shutil.which("pdflatex"):
         raise InputError("the manuscript needs pdflatex; install TeX Live, or compile it elsewhere with figures/")
     with TemporaryDirectory() as scratch:
-        for folder in {path.parent for path in source.parent.glob("*/*.tex")}:  # \include writes beside its file.
-            Path(scratch, folder.name).mkdir()
+        for folder in re.findall(r"\\include\{(\w[\w/-]*)/", source.read_text(errors="replace")):
+            Path(scratch, folder).mkdir(parents=True, exist_ok=True)  # LaTeX makes no folders.
         latex = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "-file-line-error", "-no-shell-escape"]
         latex += [f"-output-directory={scratch}", f"./{source.name}"]
         notes, before = Path(scratch, source.name).with_suffix(".aux"), None

@@ -2,6 +2,7 @@
 
 import math
 import re
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -17,8 +18,9 @@ _VERDICT = (
 )
 
 
-def macros(numbers: list[dict[str, Any]], ledger: pd.DataFrame) -> str:
+def macros(numbers: list[dict[str, Any]], claims: Path) -> str:
     r"""`final_gap` becomes ``\finalGap``. The counts of verdicts are added, and ``\verdict{ID}`` gives a claim's."""
+    ledger = pd.read_csv(claims, dtype=str, keep_default_na=False)
     counts = {f"claims_{verdict}": int((ledger.verdict == verdict).sum()) for verdict in VERDICTS}
     defined: dict[str, str] = {}
     for named in (*numbers, {"claims_total": len(ledger), **counts}):

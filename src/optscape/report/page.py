@@ -6,9 +6,9 @@ from typing import Any
 
 import yaml
 
-from optscape.checks.catalogue import Caption, Captions, Paper
 from optscape.checks.ledger import VERDICTS
 from optscape.report.rendering import figure_contents, frame, render, table_contents
+from optscape.settings.catalogue import Caption, Captions, Paper
 
 
 def full_page(

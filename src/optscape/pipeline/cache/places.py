@@ -31,6 +31,12 @@ def is_ignored(path: str) -> bool:
     return not path.startswith((PACKAGE, *_FOR_DATA)) and path.startswith(_foreign_folders())
 
 
+def is_on_the_way(path: str) -> bool:
+    """Resolving a path looks at each folder on the way to the project or to the software."""
+    folder = os.path.join(os.path.normpath(path), "")
+    return any(home.startswith(folder) for home in (f"{os.getcwd()}/", PACKAGE, *_foreign_folders()))
+
+
 @cache
 def _foreign_folders() -> tuple[str, ...]:
     """A folder that holds the project is the user's, whatever else it serves for."""

@@ -48,8 +48,11 @@ class Recorder:
 
     def record(self, inputs: Collection[str], outputs: Collection[str]) -> dict[str, Any]:
         """The parts of a receipt, for a job that has ended."""
-        touches = [*(Touch(*key, existed) for key, existed in list(self._touches.items())), *self._seen_by_system()]
         modules = dict(sys.modules)
+        touches = [
+            *(Touch(*key, existed) for key, existed in list(self._touches.items())),
+            *self._seen_by_system(modules),
+        ]
         touches += self._imports(modules)
         touches += [Touch(READ, os.path.join(self._folder, name), True) for name in inputs]
         files, looked_at = self._files([touch for touch in touches if touch.action != CONNECT], outputs)
@@ -67,17 +70,18 @@ class Recorder:
             "folder": self._folder if self._user_code else ".",
         }
 
-    def _seen_by_system(self) -> Iterator[Touch]:
-        searched = {os.path.abspath(folder) for folder in sys.path}
+    def _seen_by_system(self, modules: dict[str, Any]) -> Iterator[Touch]:
+        """Less what imports do, which list each folder that they search. Python's hooks see other listings of those."""
+        packages = (getattr(module, "__dict__", {}).get("__path__") for module in modules.values())
+        searched = {os.path.abspath(each) for path in (sys.path, *packages) if isinstance(path, list) for each in path}
         for touch in self.watcher.touches():
             if touch.action == RUN:  # Another program gets the whole environment.
                 self._variables.all_read |= self._user_code
+            by_an_import = os.path.normpath(touch.path) in searched or touch.path.startswith(places.PACKAGE)
             if touch.action == CONNECT:
                 if not touch.path.startswith(_NAME_SERVICES):
                     yield touch
-            elif not (
-                places.is_ignored(touch.path) or (touch.action != READ and os.path.normpath(touch.path) in searched)
-            ):
+            elif not places.is_ignored(touch.path) and (touch.action == READ or not by_an_import):
                 yield touch
 
     def _imports(self, modules: dict[str, Any]) -> Iterator[Touch]:
@@ -96,7 +100,7 @@ class Recorder:
         """The digests of what was read, and of what was only looked at. What the job made for itself is neither."""
         actions: dict[str, dict[str, bool]] = {}
         for action, path, existed in touches:
-            if action != LOOK or not self._leads_home(path):
+            if action != LOOK or not places.is_on_the_way(path):
                 actions.setdefault(places.name_of(path, self._folder), {}).setdefault(action, existed)
         files: dict[str, str | None] = {}
         looked_at: dict[str, str | None] = {}
@@ -113,16 +117,6 @@ class Recorder:
             elif WRITE not in done:
                 looked_at[name] = digests.of_presence(path)
         return files, looked_at
-
-    def _leads_home(self, path: str) -> bool:
-        """Resolving a path looks at each folder on the way to the project or to the software."""
-        folder, homes = (
-            os.path.join(os.path.normpath(path), ""),
-            (self._folder, places.PACKAGE, sys.base_prefix, sys.prefix),
-        )
-        return any(f"{home}/".startswith(folder) for home in homes) or (
-            folder.startswith(places.PACKAGE) and os.path.isdir(folder)
-        )
 
     def _has_changed(self, path: str) -> bool:
         """A file that was saved or removed while the job ran may not be the one that the job read."""
