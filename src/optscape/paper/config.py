@@ -64,7 +64,7 @@ def read_values(build: Any, home: Path) -> dict[str, Any]:
     if not build.is_main_process:
         return dict(json.loads(for_the_cluster.read_bytes()))
     files: list[Any] = _config_in(home)
-    if build.modifier.is_module:  # The folder and the command line are the outer workflow's.
+    if not build.modifier.is_main_snakefile():  # A module: the folder and the command line are the outer workflow's.
         values = merge_config(files, build.config)
     else:
         config_arguments(sys.argv[1:])

@@ -50,7 +50,7 @@ class Project:
             self._captions = [captions for _, captions in described]
             if len(self.claims) < sum(len(paper.claims) for paper in self.papers):
                 raise InputError("two papers have a claim of one name; give each claims.toml an id of its own")
-        if not workflow.modifier.is_module:
+        if workflow.modifier.is_main_snakefile():
             build.on_start.append(lambda: self.config.publish(build))
         self.common = self.settings(Common)
         self.title = title or next((paper.title for paper in self.papers), "Studies")

@@ -43,16 +43,14 @@ class Recorder:
 
     def _touch(self, action: str, file: Any) -> None:
         path = os.path.join(os.getcwd(), os.fsdecode(file))
-        if not places.is_ignored(path):
+        if not places.is_ignored(path) and (action == LIST or path not in sys.path):
             self._touches.setdefault((action, path), os.path.exists(path))
 
     def record(self, inputs: Collection[str], outputs: Collection[str]) -> dict[str, Any]:
         """The parts of a receipt, for a job that has ended."""
         modules = dict(sys.modules)
-        touches = [
-            *(Touch(*key, existed) for key, existed in list(self._touches.items())),
-            *self._seen_by_system(modules),
-        ]
+        touches = [Touch(*key, existed) for key, existed in list(self._touches.items())]
+        touches += self._seen_by_system(modules)
         touches += self._imports(modules)
         touches += [Touch(READ, os.path.join(self._folder, name), True) for name in inputs]
         files, looked_at = self._files([touch for touch in touches if touch.action != CONNECT], outputs)
@@ -77,11 +75,11 @@ class Recorder:
         for touch in self.watcher.touches():
             if touch.action == RUN:  # Another program gets the whole environment.
                 self._variables.all_read |= self._user_code
-            by_an_import = os.path.normpath(touch.path) in searched or touch.path.startswith(places.PACKAGE)
+            in_the_package = touch.path.startswith(places.PACKAGE) and touch.action != READ
             if touch.action == CONNECT:
                 if not touch.path.startswith(_NAME_SERVICES):
                     yield touch
-            elif not places.is_ignored(touch.path) and (touch.action == READ or not by_an_import):
+            elif not (places.is_ignored(touch.path) or in_the_package or os.path.normpath(touch.path) in searched):
                 yield touch
 
     def _imports(self, modules: dict[str, Any]) -> Iterator[Touch]:
