@@ -2,10 +2,13 @@ PYTHON ?= python3
 CORES ?= all
 BIN := .venv/bin
 
-.PHONY: figures test test-thorough test-slurm lint bench benchmark clean
+.PHONY: figures verdicts test test-thorough test-slurm test-lowest lint bench benchmark clean
 
 figures: .venv/installed
 	$(BIN)/snakemake --cores $(CORES)
+
+verdicts: figures
+	$(BIN)/python tests/verdicts.py
 
 test: .venv/installed
 	$(BIN)/pytest -n 2 --dist loadgroup
@@ -16,6 +19,9 @@ test-thorough: .venv/installed
 test-slurm: .venv/installed
 	$(BIN)/pip install --quiet --constraint requirements.txt --no-build-isolation --editable ".[slurm]"
 	$(BIN)/pytest -m slurm tests/slurm
+
+test-lowest:
+	tests/lowest.sh $(PYTHON)
 
 lint: .venv/installed
 	$(BIN)/ruff check .

@@ -36,7 +36,7 @@ class CallRule(Rule):
         rule.__class__, rule.style = CallRule, style
         outputs = [str(output) for output in rule.output]
         if not rule.log:
-            rule.log_modifier = rule.output_modifier
+            rule.log_modifier = rule.workflow.modifier.path_modifier
             rule.set_log(f"logs/{job_name(outputs)}.log")
         for name, amount in (RESOURCES | ({"gpu": 1} if rule.params.get("device") == "gpu" else {})).items():
             if name not in rule.resources:
