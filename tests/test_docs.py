@@ -6,7 +6,10 @@ import subprocess
 import sys
 from pkgutil import resolve_name
 
+import pandas as pd
 import pytest
+from paper.outside import Paper
+from optscape.checks.ledger import VERDICTS
 import typer
 from pipeline.project import Project
 from shipped import CLAIMS
@@ -46,7 +49,8 @@ def test_links_lead_to_files(path):
 def test_the_map_names_real_functions_and_tests():
     functions = re.findall(r"`([\w.]+:\w+)`", page("results.md"))
     assert len(functions) > 40
-    assert all(callable(resolve_name(f"optscape.{name}")) for name in functions)
+    homes = {name: "optscape.papers" if name.startswith(("nesterov", "curvature")) else "optscape" for name in functions}
+    assert all(callable(resolve_name(f"{home}.{name}")) for name, home in homes.items())
     assert all((ROOT / "tests" / name).exists() for name in re.findall(r"`(\w+/test_\w+\.py)`", page("results.md")))
 
 
@@ -67,7 +71,7 @@ def test_the_library_page_has_every_public_name_with_its_arguments_and_runs(caps
 
 def test_the_reference_has_every_setting_and_option(defaults):
     keys = {part for key, _ in flattened(defaults.plain) for part in key.split(".")}
-    assert [key for key in keys if f"`{key}`" not in page("config.md")] == []
+    assert [key for key in keys if f"`{key}`" not in page("config.md") + page("figures.md")] == []
     keys = {key for kind in KINDS.values() for key in kind.model_fields} - {"kind"}
     pages = "".join(page(f"{name}.md") for name in ("diagnose", "sweep", "probe", "data"))
     assert [key for key in keys if f"`{key}`" not in pages] == []
@@ -77,6 +81,7 @@ def test_the_reference_has_every_setting_and_option(defaults):
         "--cores",
         "--no-header",
         "--help",
+        "--version",
     }
 
 
@@ -110,12 +115,23 @@ def test_the_tutorial_runs_and_prints_what_it_says(tmp_path, monkeypatch, comman
     assert (tmp_path / "from-python/convergence.pdf").read_bytes() == (tmp_path / "ripple/convergence.pdf").read_bytes()
 
 
-def test_the_added_experiment_is_drawn_and_joins_the_report(tmp_path):
-    project = Project.clone(tmp_path)
-    for file, text in re.findall(r"`([\w/.]+)`:\n\n```\w+\n(.*?)```", page("extending.md"), re.DOTALL):
-        project.append(file, text)
-    assert project.build("figures/wrong_mu.png") == {"experiments/wrong_mu", "figures/wrong_mu"}
-    assert "figures/wrong_mu.png" in (tmp_path / "results/keys/figures/report.html.json").read_text()
+def test_the_guide_to_papers_runs(tmp_path):
+    names, blocks = {}, python_blocks("papers.md")
+    exec("
+".join(block for block in blocks if not block.startswith("rule")), names)
+    assert names["checks"].outcome.tolist() == ["holds"]
+    paper = Paper.template(tmp_path)
+    (tmp_path / "Snakefile").write_text("
+".join([*python_blocks("rules.md"), *(b for b in blocks if b.startswith("rule"))]))
+    assert {"race.parquet", "figures/convergence", "figures/report.html"} < paper.stale()
+
+
+def test_the_tracked_verdicts_are_those_that_the_readme_counts():
+    tracked = pd.read_csv(ROOT / "tests/verdicts.csv", index_col="id").verdict
+    counts = re.search(r"(\d+) of (\d+) claims are reproduced, (\d+) corrected, (\d+) contradicted and (\d+) undecided", page("../README.md"))
+    assert list(tracked.index) == list(CLAIMS)
+    tally = [(tracked == verdict).sum() for verdict in VERDICTS]
+    assert list(map(int, counts.groups())) == [tally[0], len(tracked), *tally[1:]]
 
 
 @pytest.mark.parametrize(
