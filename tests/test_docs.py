@@ -8,13 +8,13 @@ from pkgutil import resolve_name
 
 import pandas as pd
 import pytest
-from paper.outside import Paper
-from optscape.checks.ledger import VERDICTS
 import typer
+from paper.outside import Paper
 from pipeline.project import Project
 from shipped import CLAIMS
 
 import optscape
+from optscape.checks.ledger import VERDICTS
 from optscape.cli import app
 from optscape.pipeline.layout import workflow_folder
 from optscape.report.page import flattened
@@ -49,7 +49,9 @@ def test_links_lead_to_files(path):
 def test_the_map_names_real_functions_and_tests():
     functions = re.findall(r"`([\w.]+:\w+)`", page("results.md"))
     assert len(functions) > 40
-    homes = {name: "optscape.papers" if name.startswith(("nesterov", "curvature")) else "optscape" for name in functions}
+    homes = {
+        name: "optscape.papers" if name.startswith(("nesterov", "curvature")) else "optscape" for name in functions
+    }
     assert all(callable(resolve_name(f"{home}.{name}")) for name, home in homes.items())
     assert all((ROOT / "tests" / name).exists() for name in re.findall(r"`(\w+/test_\w+\.py)`", page("results.md")))
 
@@ -117,18 +119,21 @@ def test_the_tutorial_runs_and_prints_what_it_says(tmp_path, monkeypatch, comman
 
 def test_the_guide_to_papers_runs(tmp_path):
     names, blocks = {}, python_blocks("papers.md")
-    exec("
-".join(block for block in blocks if not block.startswith("rule")), names)
+    exec("\n".join(block for block in blocks if not block.startswith("rule")), names)
     assert names["checks"].outcome.tolist() == ["holds"]
     paper = Paper.template(tmp_path)
-    (tmp_path / "Snakefile").write_text("
-".join([*python_blocks("rules.md"), *(b for b in blocks if b.startswith("rule"))]))
+    (tmp_path / "Snakefile").write_text(
+        "\n".join([*python_blocks("rules.md"), *(b for b in blocks if b.startswith("rule"))])
+    )
     assert {"race.parquet", "figures/convergence", "figures/report.html"} < paper.stale()
 
 
 def test_the_tracked_verdicts_are_those_that_the_readme_counts():
     tracked = pd.read_csv(ROOT / "tests/verdicts.csv", index_col="id").verdict
-    counts = re.search(r"(\d+) of (\d+) claims are reproduced, (\d+) corrected, (\d+) contradicted and (\d+) undecided", page("../README.md"))
+    counts = re.search(
+        r"(\d+) of (\d+) claims are reproduced, (\d+) corrected, (\d+) contradicted and (\d+) undecided",
+        page("../README.md"),
+    )
     assert list(tracked.index) == list(CLAIMS)
     tally = [(tracked == verdict).sum() for verdict in VERDICTS]
     assert list(map(int, counts.groups())) == [tally[0], len(tracked), *tally[1:]]
