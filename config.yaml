@@ -145,8 +145,9 @@ robustness:                         # Readings of what the papers omit. The sett
 studies: {}                         # Your own functions, data sets and networks: see docs/studies.md.
 
 style:                              # A change here redraws and never recomputes.
-  width: 6.75                       # chosen: inches
-  font: serif                       # chosen: serif or sans
-  font_size: 9                      # chosen: points
+  venue: none                       # chosen: or icml, neurips, iclr, aistats or jmlr, for its widths and fonts
+  width: full                       # chosen: full, column, or inches; 6.75 and 3.25 without a venue
+  font: serif                       # chosen: serif, which is the venue's if there is one, or sans
+  font_size: null                   # chosen: points; null takes the venue's, or 9
   dpi: 200                          # chosen: of the PNGs
   palette: ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9"]  # chosen: Okabe and Ito's colours

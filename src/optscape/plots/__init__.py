@@ -14,5 +14,17 @@ from optscape.plots.canvas import (
     series_style,
     shades,
 )
+from optscape.plots.legibility import LayoutWarning
 
-__all__ = ["Drawing", "band", "drawable", "legend_below", "literal", "method_style", "panels", "series_style", "shades"]
+__all__ = [
+    "Drawing",
+    "LayoutWarning",
+    "band",
+    "drawable",
+    "legend_below",
+    "literal",
+    "method_style",
+    "panels",
+    "series_style",
+    "shades",
+]

@@ -1,6 +1,5 @@
 """What every figure shares: its style, one colour per method, and how numbers and names are written."""
 
-import textwrap
 from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from typing import Any, NamedTuple
@@ -10,11 +9,14 @@ import matplotlib.style
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from optscape.arrays import Array
 from optscape.errors import InputError, nearest
+from optscape.plots.venues import FULL_WIDTH, page_width, typography
+from optscape.plots.wrapping import extent, wrap
 from optscape.settings.style import Style
 
 METHODS = {
@@ -58,18 +60,19 @@ class Drawing(NamedTuple):
     data: pd.DataFrame
 
 
+class Canvas(Figure):
+    """A figure whose size the style chose, so that its panels may be rearranged."""
+
+
 def styled(style: Style) -> AbstractContextManager[None]:
     """Draw and save inside this context. It starts from matplotlib's defaults, so no matplotlibrc leaks in."""
-    serif = style.font == "serif"
-    further = [colour for colour in FURTHER_COLOURS if colour not in map(str.upper, style.palette)]
+    width = page_width(style)
+    further = [colour for colour in FURTHER_COLOURS + Style().palette if colour not in map(str.upper, style.palette)]
     colours = [*style.palette, *further][: max(len(style.palette), len(LINE_STYLES))]
     settings = {
-        "figure.figsize": (style.width, style.width),
+        "figure.figsize": (width, width * _default_height(width, rows=1)),
         "figure.constrained_layout.use": True,
-        "font.family": ["STIXGeneral", "DejaVu Sans"] if serif else ["DejaVu Sans"],
-        "mathtext.fontset": "stix" if serif else "dejavusans",
-        "font.size": style.font_size,
-        "axes.titlesize": "medium",
+        **typography(style),
         "axes.prop_cycle": mpl.cycler(color=colours),  # type: ignore[attr-defined]
         "axes.spines.top": False,
         "axes.spines.right": False,
@@ -80,9 +83,6 @@ def styled(style: Style) -> AbstractContextManager[None]:
         "xtick.major.width": 0.6,
         "ytick.major.width": 0.6,
         "legend.frameon": False,
-        "legend.fontsize": style.font_size - 0.5,
-        "xtick.labelsize": "small",
-        "ytick.labelsize": "small",
         "savefig.dpi": style.dpi,
         "pdf.fonttype": 42,  # Publishers refuse the default, Type 3.
         "svg.hashsalt": "optscape",
@@ -93,35 +93,50 @@ def styled(style: Style) -> AbstractContextManager[None]:
 def panels(rows: int, columns: int, height: float | None = None, **options: Any) -> tuple[Figure, Any]:
     """A figure of the style's width, and its axes in an array of `rows` by `columns`.
 
+    When the figure is saved, panels that would be too narrow move into more rows, and it grows to hold them.
+
     Args:
         rows: The number of rows of panels.
         columns: The number of panels in a row.
-        height: The figure's height as a share of its width. By default it suits the number of rows.
+        height: The figure's least height, as a share of its width. By default it suits the number of rows.
         options: For `Figure.subplots`, such as ``sharey=True``.
     """
-    height = 0.1 + 0.32 * rows if height is None else height
     width = mpl.rcParams["figure.figsize"][0]
-    figure = Figure((width, width * height))
+    figure = Canvas((width, width * (_default_height(width, rows) if height is None else height)))
     return figure, figure.subplots(rows, columns, squeeze=False, **options)
 
 
-def lay_out(figure: Figure) -> None:
-    """Fix the layout once, for all formats. A log axis that got no positive number could not be drawn."""
-    for axes in figure.axes:
-        if axes.get_xscale() == "log" and not axes.dataLim.x1 > 0:
-            axes.set(xscale="linear", xlim=(0, 1), xticks=[])
-        if axes.get_yscale() == "log" and not axes.dataLim.y1 > 0:
-            axes.set(yscale="linear", ylim=(0, 1), yticks=[])
-            axes.text(0.5, 0.5, "nothing to show", color=GREY, ha="center", transform=axes.transAxes)
-    figure.draw_without_rendering()
-    figure.set_layout_engine("none")
+def _default_height(width: float, rows: int) -> float:
+    """Text does not shrink with the page, so a narrow figure is taller for its width."""
+    return float((0.1 + 0.32 * rows) * max(FULL_WIDTH / width, 1) ** 0.7)
+
+
+def is_narrow(figure: Figure) -> bool:
+    """Whether it is about as wide as one of two columns, for the size of its text."""
+    return bool(figure.get_figwidth() * 72 < 40 * mpl.rcParams["font.size"])
+
+
+def share_ylabel(row: Iterable[Axes], label: str) -> None:
+    """Label the first panel of a row, and the others too if they are rearranged."""
+    for place, axes in enumerate(row):
+        axes.set_ylabel(label, visible=place == 0)
+
+
+def blank() -> tuple[Figure, Axes]:
+    """A figure of the style's width, filled by one bare panel, for drawings that measure their own height."""
+    figure = Figure((mpl.rcParams["figure.figsize"][0], 1))
+    FigureCanvasAgg(figure)
+    axes = figure.subplots()
+    axes.set_axis_off()
+    return figure, axes
 
 
 def notice(text: str) -> Drawing:
     """What stands in for a figure that has nothing to show."""
-    figure, ((axes,),) = panels(1, 1, 0.12)
-    axes.set_axis_off()
-    axes.text(0.5, 0.5, literal(textwrap.fill(text, 100)), ha="center", va="center")
+    figure, axes = blank()
+    words = axes.text(0.5, 0.5, literal(text), ha="center", va="center", in_layout=False)
+    wrap(words, 0.9 * figure.bbox.width)
+    figure.set_figheight(0.6 + extent(words)[1] / figure.dpi)
     return Drawing(figure, pd.DataFrame({"note": [text]}))
 
 
@@ -130,13 +145,14 @@ def legend_below(figure: Figure, columns: int = 7, extra: Iterable[Any] = ()) ->
 
     Args:
         figure: Everything in it that has a label gets an entry, once for each label.
-        columns: The most entries in a row.
+        columns: The most entries in a row. It takes fewer if they do not fit.
         extra: Further entries: labelled artists that are in no panel.
     """
     handles = [handle for axes in figure.axes for handle in axes.get_legend_handles_labels()[0]]
     by_label = {str(handle.get_label()): handle for handle in [*handles, *extra]}
     if by_label:
-        figure.legend(by_label.values(), by_label.keys(), loc="outside lower center", ncols=columns, columnspacing=1.4)
+        spacing = {"columnspacing": 0.9, "handletextpad": 0.4} if is_narrow(figure) else {"columnspacing": 1.4}
+        figure.legend(by_label.values(), by_label.keys(), loc="outside lower center", ncols=columns, **spacing)
 
 
 def key(label: str, **line: Any) -> Line2D:
@@ -176,6 +192,11 @@ def shades(count: int) -> list[Any]:
         count: How many colours, from dark to light.
     """
     return list(mpl.colormaps["viridis"](np.linspace(0.05, 0.88, count)))
+
+
+def apart(count: int) -> list[Any]:
+    """`shades` for a few curves. More than six shades look alike, so up to twelve curves get a colour each."""
+    return [f"C{index}" for index in range(count)] if 6 < count <= len(LINE_STYLES) else shades(count)
 
 
 def band(axes: Axes, x: Array, low: Array, high: Array, colour: Any) -> None:

@@ -4,7 +4,7 @@ import pandas as pd
 
 from optscape.arrays import Result
 from optscape.notation import math_number
-from optscape.plots.canvas import GREY, Drawing, key, legend_below, panels, shades
+from optscape.plots.canvas import GREY, Drawing, apart, key, legend_below, panels
 
 PANELS = {
     "loss": (r"$\phi(t)$", "loss along the gradient"),
@@ -25,7 +25,7 @@ def landscape(probes: list[Result]) -> Drawing:
     figure, (axes,) = panels(1, len(shown), 0.41)
     rounded = [(probe["line"].loss < ROUNDING).any() for probe in probes]
     for ax, (column, (label, title)) in zip(axes, shown.items(), strict=True):
-        for probe, colour, dashed in zip(probes, shades(len(probes)), rounded, strict=True):
+        for probe, colour, dashed in zip(probes, apart(len(probes)), rounded, strict=True):
             name = _label(probe["summary"]) if "summary" in probe else None
             ax.plot(probe["line"].t, probe["line"][column], "--" if dashed else "-", color=colour, label=name)
         ax.set(xlabel="$t$", ylabel=label, title=title)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from optscape.arrays import Result
-from optscape.plots.canvas import BOUND, Drawing, drawable, key, legend_below, panels, shades, signed_log, stacked
+from optscape.plots.canvas import BOUND, Drawing, apart, drawable, key, legend_below, panels, signed_log, stacked
 
 WORST, RANDOM = {"marker": "o"}, {"marker": "^", "linestyle": ":", "markerfacecolor": "white"}
 
@@ -16,7 +16,7 @@ def geometry(networks: list[Result], retrained: Sequence[Result] = ()) -> Drawin
     figure, axes = panels(2, 3, 0.72)
     (aiming, cosine, curvature), (ray_aiming, ray_cosine, losses) = axes
     training, rays = (pd.concat(network[name] for network in networks) for name in ("training", "rays"))
-    for index, (network, colour) in enumerate(zip(networks, shades(len(networks)), strict=True)):
+    for index, (network, colour) in enumerate(zip(networks, apart(len(networks)), strict=True)):
         along = network["training"]
         label = f"seed {along.seed.iloc[0]}" if "seed" in along and len(networks) <= 12 else None
         aiming.plot(along.epoch + 1, along.aiming, color=colour, label=label, **WORST)
@@ -81,4 +81,4 @@ def _momenta(curves: pd.DataFrame) -> str:
         if len(prescribed)
         else "none"
     )
-    return f"$\\rho={curves.momentum.iloc[0]:g}$ (dashed: prescribed,\n{span})"
+    return f"$\\rho={curves.momentum.iloc[0]:g}$ (dashed: prescribed, {span})"

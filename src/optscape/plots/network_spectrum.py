@@ -10,7 +10,7 @@ from matplotlib.colors import LogNorm
 from optscape.arrays import Result
 from optscape.intervals import mean_interval
 from optscape.notation import math_number
-from optscape.plots.canvas import INK, Drawing, band, drawable, legend_below, panels, shades, stacked
+from optscape.plots.canvas import INK, Drawing, apart, band, drawable, legend_below, panels, stacked
 
 PLANES = {"eigenvectors": ("top eigenvector", "second eigenvector"), "random": ("random direction", "another one")}
 LINES = {"gradient": "C4", "top eigenvector": "C5", "least eigenvector": "C3", "random": INK}
@@ -21,7 +21,7 @@ def spectrum(survey: Result, networks: Sequence[Result] = ()) -> Drawing:
     networks = [network for network in networks if len(network["eigenvalues"])]
     figure, (axes,) = panels(1, 3 if networks else 1, 0.42)
     tables = {"density": _draw_density(axes[-1], survey), "spectrum": survey["spectrum"]}
-    for network, colour in zip(networks, shades(len(networks)), strict=True):
+    for network, colour in zip(networks, apart(len(networks)), strict=True):
         values, beside = network["eigenvalues"], network["rays"].dropna(subset="least_eigenvalue")
         label = f"seed {values.seed.iloc[0]}" if "seed" in values and len(networks) <= 12 else None
         axes[0].semilogy(values["index"], values.eigenvalue, color=colour, label=label)
@@ -32,6 +32,7 @@ def spectrum(survey: Result, networks: Sequence[Result] = ()) -> Drawing:
     if networks:
         ranks = " or ".join(map(str, sorted({len(network["eigenvalues"]) for network in networks})))
         axes[0].set(xlabel="index", ylabel="eigenvalue", title=f"on the manifold:\n{ranks} positive eigenvalues")
+        axes[0].xaxis.get_major_locator().set_params(integer=True)
         axes[1].set(xscale="log", yscale="log", xlabel="distance from the minimisers", ylabel=r"$-\lambda_{\min}$")
         tables["eigenvalues"] = pd.concat(network["eigenvalues"] for network in networks)
         tables["beside"] = pd.concat(network["rays"] for network in networks).dropna(subset="least_eigenvalue")

@@ -1,10 +1,10 @@
 """A figure as PDF, SVG and PNG, the same bytes for the same content."""
 
-import textwrap
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
+import matplotlib as mpl
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -13,7 +13,8 @@ from matplotlib.container import BarContainer
 from matplotlib.figure import Figure
 
 from optscape.errors import InputError
-from optscape.plots.canvas import lay_out
+from optscape.plots.layout import lay_out
+from optscape.plots.legibility import warn_of_faults
 
 UNDATED: dict[str, dict[str, Any]] = {".pdf": {"CreationDate": None}, ".svg": {"Date": None}}
 
@@ -25,12 +26,13 @@ def save(drawing: Any, pictures: Sequence[Path], title: str) -> pd.DataFrame:
         raise InputError(
             f"the function must return a matplotlib Figure, alone or with a DataFrame, not {type(drawing).__name__}"
         )
-    if title:
-        figure.suptitle(textwrap.fill(title, 80), parse_math=False)
-    lay_out(figure)
-    for picture in pictures:
-        figure.savefig(picture, metadata=UNDATED.get(picture.suffix))
-    return _drawn_numbers(figure) if data is None else data
+    numbers = _drawn_numbers(figure) if data is None else data  # Before wrapping can change a title.
+    lay_out(figure, title)
+    warn_of_faults(figure, pictures[0].stem.removeprefix(".draft."))
+    with mpl.rc_context({"figure.constrained_layout.use": False}):  # Else each format is laid out anew.
+        for picture in pictures:
+            figure.savefig(picture, metadata=UNDATED.get(picture.suffix))
+    return numbers
 
 
 def _drawn_numbers(figure: Figure) -> pd.DataFrame:

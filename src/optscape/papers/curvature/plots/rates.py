@@ -3,13 +3,13 @@
 import numpy as np
 
 from optscape.arrays import Result
-from optscape.plots.canvas import BOUND, INK, Drawing, band, key, legend_below, panels, shades, stacked
+from optscape.plots.canvas import BOUND, INK, Drawing, apart, band, key, legend_below, panels, stacked
 
 
 def rates(result: Result) -> Drawing:
     figure, ((left, middle, right),) = panels(1, 3, 0.43)
     by_curvature = list(result["curves"].groupby("h"))
-    for (h, curve), colour in zip(by_curvature, shades(len(by_curvature)), strict=True):
+    for (h, curve), colour in zip(by_curvature, apart(len(by_curvature)), strict=True):
         for ax, column in ((left, "distance"), (middle, "tail_gap")):
             half = 1.96 * curve[f"{column}_error"]
             ax.loglog(curve.step, curve[column], color=colour, label=f"$h={h:.3g}$")

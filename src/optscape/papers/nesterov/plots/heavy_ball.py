@@ -2,7 +2,19 @@
 
 from optscape.arrays import Result
 from optscape.notation import math_number
-from optscape.plots.canvas import BOUND, GREY, INK, OUTCOMES, Drawing, drawable, key, legend_below, panels, stacked
+from optscape.plots.canvas import (
+    BOUND,
+    GREY,
+    INK,
+    OUTCOMES,
+    Drawing,
+    drawable,
+    key,
+    legend_below,
+    panels,
+    share_ylabel,
+    stacked,
+)
 
 
 def decay(result: Result) -> Drawing:
@@ -13,8 +25,8 @@ def decay(result: Result) -> Drawing:
         ax.plot(curve.time, curve.bound, **BOUND, color=INK, label="bound")
         title = f"{name}, $\\mu={math_number(curve.mu.iloc[0])}$\nTheorem 6 {OUTCOMES[curve.outcome.iloc[0]]}"
         ax.set(xlabel="time $t$", title=title, ylim=(curve.bound.iloc[-1] * 1e-12, curve.bound.iloc[0] * 30))
-    for ax in axes[:, 0]:
-        ax.set_ylabel("energy")
+    share_ylabel(axes[0], "energy")
+    share_ylabel(axes[1, :2], "energy")
     ax = axes[1, 2]
     for (name, errors), marker in zip(result["errors"].groupby("problem", sort=False), "os^D", strict=False):
         ax.loglog(
