@@ -8,6 +8,8 @@ import pandas as pd
 import pytest
 from paper.outside import READERS, Paper
 
+from optscape.pipeline.cache.digests import of_library
+
 ONE_JOB = """
 rule one:
     output: project.add("results/one.json")
@@ -81,3 +83,39 @@ def test_a_jobs_scratch_files_do_not_count(tmp_path):
     paper = one_job(tmp_path, f"{body}; import shutil; shutil.rmtree(d); open('log.txt', 'a').write(v); return [v]")
     paper.build()
     assert paper.stale() == set()
+
+
+def test_a_link_that_was_resolved_and_a_listing_by_another_program(tmp_path):
+    body = "import subprocess; return [open(os.path.realpath('latest')).read(), subprocess.getoutput('cat *.part')]"
+    paper = one_job(tmp_path, body)
+    for name in ("one", "two", "a.part"):
+        paper.append(name, name)
+    (tmp_path / "latest").symlink_to("one")
+    paper.build()
+    assert paper.stale() == set()
+    paper.append("b.part", "b")
+    assert paper.build() == {"one.json"}
+    (tmp_path / "latest").unlink(), (tmp_path / "latest").symlink_to("two")
+    assert paper.stale() == {"one.json"}
+
+
+def test_a_variable_that_a_forked_worker_reads(tmp_path):
+    paper = one_job(
+        tmp_path, "import multiprocessing as m; return m.get_context('fork').Pool(1).map(os.getenv, ['SCALE'])"
+    )
+    paper.build()
+    assert paper.stale() == set()
+    paper.variables["SCALE"] = "2"
+    assert paper.stale() == {"one.json"}
+
+
+def test_a_library_that_is_installed_again_under_the_same_version(tmp_path, monkeypatch):
+    (info := tmp_path / "mine-1.dist-info").mkdir()
+    (info / "METADATA").write_text("Name: mine\nVersion: 1\n")
+    (info / "direct_url.json").write_text("{}")
+    monkeypatch.syspath_prepend(tmp_path)
+    found = set()
+    for content in "ab":
+        (info / "RECORD").write_text(f"mine.py,sha256={content},1\n")
+        found.add(of_library.__wrapped__("mine"))
+    assert len(found) == 2

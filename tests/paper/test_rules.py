@@ -221,3 +221,31 @@ def test_a_shipped_paper_can_be_deleted(tmp_path):
     stale = Paper(project.root, {"PYTHONPATH": str(tmp_path / "src")}).stale("all", "robustness")
     assert {"figures/report.html", "figures/logistic_step_sizes"} < stale
     assert not any("student" in name for name in stale)
+
+
+AFTER_A_CHECKPOINT = """
+import json
+checkpoint choose:
+    output: "results/chosen.json"
+    params: call="steps:same", value=["a", 1]
+    script: JOB
+rule part:
+    input: value="results/chosen.json"
+    output: "results/parts/{name}.json"
+    params: call="steps:same"
+    script: JOB
+rule join:
+    input: value=lambda _: [f"results/parts/{json.load(open(checkpoints.choose.get().output[0]))[0]}.json"]
+    output: project.add("results/joined.json")
+    params: call="steps:same"
+    script: JOB
+"""
+
+
+def test_jobs_after_a_checkpoint_are_cached_and_never_stale(tmp_path):
+    paper = Paper.bare(tmp_path, AFTER_A_CHECKPOINT, steps_py="def same(value): return value")
+    paper.build()
+    assert paper.build() == set()
+    paper.replace("Snakefile", '"a", 1', '"a", 2')
+    paper.build()
+    assert json.loads(paper.text("results/joined.json")) == [["a", 2]]

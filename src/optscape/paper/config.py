@@ -9,7 +9,7 @@ from typing import Any
 
 from optscape.errors import InputError, nearest
 from optscape.pipeline.arguments import config_arguments
-from optscape.pipeline.cache.digests import of_file
+from optscape.pipeline.cache.digests import forget, of_file
 from optscape.pipeline.cache.receipts import Receipt
 from optscape.pipeline.config_files import merge_config
 from optscape.settings.base import Device, Part, Section
@@ -54,7 +54,7 @@ class Config:
         Path(RESOLVED).parent.mkdir(exist_ok=True)
         Path(RESOLVED).unlink(missing_ok=True)
         Path(RESOLVED).write_text(text, encoding="utf-8")
-        of_file.cache_clear()
+        forget()
         Receipt({"outputs": [RESOLVED]}, {RESOLVED: of_file(RESOLVED)}).write(receipt)
 
 

@@ -120,8 +120,9 @@ class _Graph(DAG):
 
     def _review(self, jobs: list[Any]) -> None:
         causes = Counter[str]()
+        digests.forget()
         for job in jobs:
-            if job not in self.reviewed:
+            if job not in self.reviewed and not any(file.flags.get("checkpoint_target") for file in job.input):
                 self.reviewed.add(job)
                 receipt = receipt_of(job.params.order.job.name)
                 if cause := receipt.change(job.params.order.key):
@@ -150,7 +151,7 @@ class _Graph(DAG):
         """A job's first run may read another job's output that it does not declare, before that is made again."""
         ran = [job for job in self.finished_jobs if job.output]
         made = {str(output) for job in ran for output in job.output}
-        digests.of_file.cache_clear()
+        digests.forget()
         for job in filter(_is_call, ran):
             receipt = Receipt.read(Receipt.path(job.params.order.job.name))
             for name in made & receipt.files.keys() - {*receipt.key.get("inputs", ()), *receipt.outputs}:

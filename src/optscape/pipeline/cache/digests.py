@@ -88,13 +88,35 @@ def _syntax(source: bytes) -> str:
     return ast.dump(tree, annotate_fields=False)
 
 
+@cache
 def of_presence(path: str) -> str | None:
     """All that code learns when it looks at a path without opening it."""
     try:
         status = os.stat(path)
     except OSError:
         return None
-    return "a folder" if stat.S_ISDIR(status.st_mode) else f"{status.st_size} bytes"
+    link = f" behind the link {of_text(os.readlink(path))}" if os.path.islink(path) else ""
+    return ("a folder" if stat.S_ISDIR(status.st_mode) else f"{status.st_size} bytes") + link
+
+
+@cache
+def of_library(library: str) -> str | None:
+    """One that was installed from a folder or a repository can change, and keep its version."""
+    if library == "python":
+        return version(library)
+    try:
+        installed = metadata.distribution(library)
+    except metadata.PackageNotFoundError:
+        return None
+    if installed.read_text("direct_url.json") is None:
+        return installed.version
+    return f"{installed.version}, {of_text(installed.read_text('RECORD') or '')}"
+
+
+def forget() -> None:
+    """Look at the files again, since jobs have run."""
+    of_file.cache_clear()
+    of_presence.cache_clear()
 
 
 @cache

@@ -67,11 +67,11 @@ class Receipt:
         yield from (f"the rule's {part} changed" for part in key | self.key if key.get(part) != self.key.get(part))
         yield from (f"it reads {source}" for source in self.unknown)
         yield from (
-            f"{name} has another version" for name, then in self.versions.items() if digests.version(name) != then
+            f"{name} has another version" for name, then in self.versions.items() if digests.of_library(name) != then
         )
         names = self.variables.keys() | (environment.lasting_names() if self.all_variables else set())
         yield from (f"${name} changed" for name in names if _variable(name) != self.variables.get(name))
-        for found, digest in ((self.files, digests.of_file), (self.looked_at, _presence)):
+        for found, digest in ((self.files, digests.of_file), (self.looked_at, digests.of_presence)):
             changed = (name for name, then in found.items() if not self._same(name, then, digest))
             yield from (f"{name.replace(OURS, 'optscape/')} changed" for name in changed)
 
@@ -93,4 +93,4 @@ def _from_folder(folder: str, name: str) -> str:
     return os.path.join(folder, name)
 
 
-_variable, _presence = cache(environment.hashed), cache(digests.of_presence)
+_variable = cache(environment.hashed)

@@ -3,6 +3,7 @@
 import os
 import sys
 import time
+from collections import Counter
 from collections.abc import Collection, Iterator
 from importlib import metadata
 from typing import Any
@@ -27,6 +28,7 @@ class Recorder:
         self._variables = Variables(user_code)
         self._touches: dict[tuple[str, str], bool] = {}
         self._sought: set[str] = set()
+        self._listed_by_imports = Counter[str]()
         sys.addaudithook(self._note)
 
     def _note(self, event: str, arguments: tuple[Any, ...]) -> None:
@@ -34,11 +36,13 @@ class Recorder:
             if not self.watcher.watching:
                 self._touch(action_of(arguments[2]), arguments[0])
         elif event in ("os.listdir", "os.scandir") and not isinstance(arguments[0], int):
-            if "importlib" not in sys._getframe(1).f_code.co_filename:  # Imports list folders too.
+            if "importlib" not in sys._getframe(1).f_code.co_filename:
                 self._touch(LIST, arguments[0] or ".")
+            elif self.watcher.watching:
+                self._listed_by_imports[os.path.abspath(arguments[0] or ".")] += 1
         elif event == "import":
             self._sought.add(arguments[0].partition(".")[0])
-        elif event == "ctypes.dlopen":  # C code reads variables unseen.
+        elif event in ("ctypes.dlopen", "os.fork"):  # C code and other processes read variables unseen.
             self._variables.all_read |= is_for_the_user(sys._getframe(1))
 
     def _touch(self, action: str, file: Any) -> None:
@@ -50,7 +54,7 @@ class Recorder:
         """The parts of a receipt, for a job that has ended."""
         modules = dict(sys.modules)
         touches = [Touch(*key, existed) for key, existed in list(self._touches.items())]
-        touches += self._seen_by_system(modules)
+        touches += self._seen_by_system()
         touches += self._imports(modules)
         touches += [Touch(READ, os.path.join(self._folder, name), True) for name in inputs]
         files, looked_at = self._files([touch for touch in touches if touch.action != CONNECT], outputs)
@@ -64,22 +68,25 @@ class Recorder:
             "unknown": sorted(set(unknown)),
             "variables": self._variables.record(),
             "all_variables": self._variables.all_read,
-            "versions": {name: digests.version(name) for name in sorted(self._libraries(modules))},
+            "versions": {name: digests.of_library(name) for name in sorted(self._libraries(modules))},
             "folder": self._folder if self._user_code else ".",
         }
 
-    def _seen_by_system(self, modules: dict[str, Any]) -> Iterator[Touch]:
-        """Less what imports do, which list each folder that they search. Python's hooks see other listings of those."""
-        packages = (getattr(module, "__dict__", {}).get("__path__") for module in modules.values())
-        searched = {os.path.abspath(each) for path in (sys.path, *packages) if isinstance(path, list) for each in path}
+    def _seen_by_system(self) -> Iterator[Touch]:
+        """Less what imports do: they list each folder that they search, and try the entries of the path."""
+        searched = set(map(os.path.abspath, sys.path))
         for touch in self.watcher.touches():
+            path = os.path.normpath(touch.path)
             if touch.action == RUN:  # Another program gets the whole environment.
                 self._variables.all_read |= self._user_code
-            in_the_package = touch.path.startswith(places.PACKAGE) and touch.action != READ
             if touch.action == CONNECT:
-                if not touch.path.startswith(_NAME_SERVICES):
-                    yield touch
-            elif not (places.is_ignored(touch.path) or in_the_package or os.path.normpath(touch.path) in searched):
+                wanted = not path.startswith(_NAME_SERVICES)
+            elif touch.action == LIST:
+                self._listed_by_imports[path] -= 1
+                wanted = self._listed_by_imports[path] < 0
+            else:
+                wanted = path not in searched and (touch.action == READ or not path.startswith(places.PACKAGE))
+            if wanted and not (touch.action == RUN and places.is_ignored(path)):
                 yield touch
 
     def _imports(self, modules: dict[str, Any]) -> Iterator[Touch]:
@@ -129,4 +136,4 @@ class Recorder:
             homes = metadata.packages_distributions()
             libraries |= {home for name in loaded for home in homes.get(name, ())}
             libraries |= {name for name in self._sought - loaded if name not in sys.stdlib_module_names}
-        return libraries
+        return libraries - {"optscape"}

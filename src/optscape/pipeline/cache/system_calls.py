@@ -85,7 +85,7 @@ class Watcher:
                 self.watching = True
 
     def touches(self) -> list[Touch]:
-        """In order, each action on a path once."""
+        """In order. Each listing is there, and each other action on a path once."""
         journal = os.pread(self._journal.fileno(), os.fstat(self._journal.fileno()).st_size, 0)
         entries = (os.fsdecode(entry).split(" ", 2) for entry in journal.split(b"\0")[:-1])
         return [Touch(action, path, existed == "True") for action, existed, path in entries]
@@ -152,7 +152,7 @@ def _serve(listener: int, ending: int | None, journal: IO[bytes], ignored: Calla
             action, path = CONNECT, "a program that cannot be watched"
         except (OSError, OverflowError):  # It has ended, or its call will fail.
             action, path = "", ""
-        if path and (action, path) not in seen:
+        if path and (action == LIST or (action, path) not in seen):
             seen.add((action, path))
             if action in (RUN, CONNECT) or not ignored(path):
                 journal.write(os.fsencode(f"{action} {os.path.exists(path)} {path}\0"))
