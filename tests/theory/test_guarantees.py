@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import jax
 import numpy as np
 import pytest
 
@@ -132,3 +133,26 @@ def test_example2s_lyapunov_sequence_is_sure_to_fall_only_from_a_low_start(heigh
     pretended = guarantees.theorem11(replace(product_problem(), smoothness=4.0, convexity=0.0))
     outcomes = {verify(pretended, [x, height], 50).check.outcome for x in np.linspace(-np.pi, np.pi, 13)}
     assert (outcomes == {"holds"}) == always
+
+
+@pytest.mark.parametrize(("share", "outcome"), [(1.0, "holds"), (1e-3, "violated")])
+def test_a_guarantee_of_ones_own_is_held_to_its_bound_alone(share, outcome):
+    """Gradient descent on a smooth convex function: L·dist²/2n, which is infinite at the start."""
+
+    def bound(step, gap, distance_squared):
+        return share * VALLEY.smoothness * distance_squared / (2 * step)
+
+    own = guarantees.Guarantee(VALLEY, GradientDescent(1 / VALLEY.smoothness), guarantees.SILENCE, {}, bound)
+    for check, _ in (verify(own, START, 200), verify_exactly(own, EIGENVALUES, START, 200)):
+        assert check.outcome == outcome
+        assert "Lyapunov" not in check.detail
+
+
+def test_verification_is_in_double_precision_whatever_the_callers_is():
+    with jax.enable_x64(False):
+        curve = verify(guarantees.theorem11(VALLEY), START, 30).curve
+        sample = VALLEY.at(np.add(START, 1e-12))
+        assert sample.offset.dtype == sample.gap.dtype == np.float64
+        assert sample.eigenvalues[0] == pytest.approx(np.sort(EIGENVALUES), rel=1e-13)
+    exact = verify_exactly(guarantees.theorem11(VALLEY), EIGENVALUES, START, 30).curve
+    assert curve.value.to_numpy() == pytest.approx(exact.value.to_numpy(), rel=1e-11)

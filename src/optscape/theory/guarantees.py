@@ -20,14 +20,17 @@ AT_MOST_ONE = 1 + 1e-12
 
 @dataclass(frozen=True)
 class Guarantee:
-    """``bound(n, f(x₀) − f*, dist(x₀)²)`` limits E f(xₙ) − f* for `method` under `noise`, if all hypotheses are met."""
+    """``bound(n, f(x₀) − f*, dist(x₀)²)`` limits E f(xₙ) − f* for `method` under `noise`, if all hypotheses are met.
+
+    `has_lyapunov` claims more: that the Lyapunov sequence of the Nesterov paper's Theorem 15 falls in every step.
+    """
 
     problem: Problem
     method: Method
     noise: GaussianNoise
     hypotheses: dict[str, bool]
     bound: Callable[[Array, float, float], Array]
-    has_lyapunov: bool = True
+    has_lyapunov: bool = False
 
 
 def theorem11(problem: Problem, step_size: float | None = None) -> Guarantee:
@@ -51,7 +54,8 @@ def theorem15(problem: Problem, noise: GaussianNoise, step_size: float | None = 
     def bound(step: Array, gap: float, distance_squared: float) -> Array:
         return max(1 - rate, 0) ** step * (gap + mu * distance_squared / 2) + noise.additive**2 * rate / mu
 
-    return Guarantee(problem, Agnes(eta, mu, noise.multiplicative), noise, _hypotheses(problem, eta, inflation), bound)
+    method = Agnes(eta, mu, noise.multiplicative)
+    return Guarantee(problem, method, noise, _hypotheses(problem, eta, inflation), bound, has_lyapunov=True)
 
 
 def remark12_step_size(problem: Problem, multiplicative: float = 0.0) -> float:
@@ -97,9 +101,8 @@ def _decreasing_steps(
         start = shift * (gap + weight * distance_squared / 2)
         return (start + additive**2 / mu * np.log1p(step / shift)) / (step + shift)
 
-    return Guarantee(
-        problem, Nesterov(schedule, mu), GaussianNoise(additive), _hypotheses(problem, first_step, 1), bound
-    )
+    hypotheses = _hypotheses(problem, first_step, 1)
+    return Guarantee(problem, Nesterov(schedule, mu), GaussianNoise(additive), hypotheses, bound, has_lyapunov=True)
 
 
 def descent_guarantee(problem: Problem, noise: GaussianNoise, pl: float, step_size: float | None = None) -> Guarantee:
@@ -117,7 +120,7 @@ def descent_guarantee(problem: Problem, noise: GaussianNoise, pl: float, step_si
         return max(1 - pl * eta, 0) ** step * gap + floor
 
     hypotheses = {"a PL constant": pl > 0, **_smoothness_hypotheses(problem, eta, inflation)}
-    return Guarantee(problem, GradientDescent(eta), noise, hypotheses, bound, has_lyapunov=False)
+    return Guarantee(problem, GradientDescent(eta), noise, hypotheses, bound)
 
 
 def _smoothness_hypotheses(problem: Problem, eta: float, inflation: float) -> dict[str, bool]:

@@ -2,15 +2,17 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import jax
 import numpy as np
 
 from optscape.arrays import Array, Floats
 from optscape.errors import InputError
+from optscape.objectives.derivatives import hessian_product
 from optscape.objectives.objective import Function, Objective
-from optscape.objectives.snapshots import as_pytree
+from optscape.objectives.snapshots import as_pytree, snapshot
+from optscape.runtime.precision import double_precision
 from optscape.theory.magnitudes import require_squarable
 
 
@@ -65,12 +67,14 @@ class Sample:
     points: Floats
 
     @cached_property
+    @double_precision()
     def _evaluated(self) -> list[Floats]:
         count, size = self.points.shape
         # Padding to a power of two lets clouds of different sizes share compiled code.
         padded = np.resize(self.points, (max(4096 // size, 1 << count.bit_length()), size))
         function = self.problem.objective.traced(padded[0])
-        return [np.asarray(a)[:count] for a in _evaluate(function, self.problem.projection, padded)]
+        projection = snapshot(self.problem.projection, padded[0])
+        return [np.asarray(a)[:count] for a in _evaluate(function, projection, padded)]
 
     @property
     def gap(self) -> Floats:
@@ -89,6 +93,7 @@ class Sample:
         return self.points - self.nearest
 
     @cached_property
+    @double_precision()
     def eigenvalues(self) -> Floats:
         function = self.problem.objective.traced(self.points[0])
         return np.asarray(np.linalg.eigvalsh(_hessians(function, self.points)), float)
@@ -110,4 +115,5 @@ def _evaluate(function: Function, projection: Function, points: Array) -> tuple[
 
 @jax.jit
 def _hessians(function: Function, points: Array) -> Array:
-    return jax.vmap(jax.hessian(function))(points)
+    rows = jax.vmap(partial(hessian_product, function), (None, 0))
+    return jax.vmap(rows, (0, None))(points, np.eye(points.shape[1]))

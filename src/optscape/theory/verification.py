@@ -1,4 +1,4 @@
-"""Run a guarantee's method, and hold the outcome against its bound and its Lyapunov decrease."""
+"""Run a guarantee's method, and hold the outcome against what the guarantee claims."""
 
 from typing import NamedTuple
 
@@ -12,9 +12,10 @@ from optscape.checks.check import Check, all_of, at_most, unmet
 from optscape.errors import require_count
 from optscape.methods.momentum import Coefficients, State
 from optscape.methods.noise import GaussianNoise
-from optscape.methods.path import Curve
+from optscape.methods.path import Curve, Path
 from optscape.methods.runner import run
 from optscape.objectives.objective import Function
+from optscape.runtime.precision import double_precision
 from optscape.theory.conditions import dot
 from optscape.theory.guarantees import SILENCE, Guarantee, contraction_gap, lyapunov
 from optscape.theory.magnitudes import require_squarable
@@ -31,6 +32,7 @@ class Verification(NamedTuple):
     curve: pd.DataFrame
 
 
+@double_precision()
 def verify(
     guarantee: Guarantee,
     start: ArrayLike,
@@ -42,8 +44,6 @@ def verify(
     """By running it: once without noise, else as an ensemble. `noise` may be less than the guarantee allows."""
     require_squarable("the additive noise", guarantee.noise.additive)
     problem, start = guarantee.problem, np.atleast_1d(np.asarray(start, float))
-    constants = (problem.minimum, problem.aiming, float(guarantee.noise.multiplicative))
-    observe = Partial(_energies, problem.objective.traced(start), problem.projection, *constants)
     noise = noise or guarantee.noise
     noisy = noise != SILENCE
     require_count(2 if noisy else 1, runs=runs)  # A single noisy run has no standard error.
@@ -55,13 +55,26 @@ def verify(
         noise=noise if noisy else None,
         runs=runs if noisy else None,
         seed=seed,
-        observe=observe if guarantee.has_lyapunov else None,
+        observe=lyapunov_observer(guarantee, problem.objective.traced(start)) if guarantee.has_lyapunov else None,
         warn=False,
     )
-    energies = path.observed.get("energy"), path.observed.get("excess")
-    return _judge(guarantee, start, Curve(path.values - problem.minimum, path.errors), *energies)
+    return judge_path(guarantee, path, problem.at(start).offset[0])
 
 
+def lyapunov_observer(guarantee: Guarantee, function: Function) -> Partial:
+    """What `run` must observe for `judge_path`, if the guarantee has a Lyapunov sequence. `function` is traced."""
+    problem = guarantee.problem
+    constants = (problem.minimum, problem.aiming, float(guarantee.noise.multiplicative))
+    return Partial(_energies, function, problem.projection, *constants)
+
+
+def judge_path(guarantee: Guarantee, path: Path, offset: Floats) -> Verification:
+    """A run of the guarantee's method, from a start that lies `offset` from its nearest minimiser."""
+    energies = [path.observed[name] for name in ("energy", "excess") if guarantee.has_lyapunov]
+    return _judge(guarantee, offset, Curve(path.values - guarantee.problem.minimum, path.errors), *energies)
+
+
+@double_precision()
 def verify_exactly(guarantee: Guarantee, eigenvalues: ArrayLike, start: ArrayLike, steps: int) -> Verification:
     """By exact second moments, for the quadratic with this diagonal Hessian."""
     moments = exact_moments(eigenvalues, guarantee.method, start, steps + 1, guarantee.noise)
@@ -72,17 +85,19 @@ def verify_exactly(guarantee: Guarantee, eigenvalues: ArrayLike, start: ArrayLik
         with np.errstate(all="ignore"):
             both = _energy_and_excess(now, then, coefficients, guarantee.problem.aiming, guarantee.noise.multiplicative)
         energies = [Curve(column, np.zeros(steps + 1)) for column in both.values()]
-    return _judge(guarantee, np.asarray(start, float), Curve(now.gap, np.zeros(steps + 1)), *energies)
+    offset = guarantee.problem.at(start).offset[0]
+    return _judge(guarantee, offset, Curve(now.gap, np.zeros(steps + 1)), *energies)
 
 
 def _judge(
-    guarantee: Guarantee, start: Floats, gap: Curve, energy: Curve | None = None, excess: Curve | None = None
+    guarantee: Guarantee, offset: Floats, gap: Curve, energy: Curve | None = None, excess: Curve | None = None
 ) -> Verification:
     problem, steps = guarantee.problem, np.arange(len(gap.mean))
-    offset = problem.at(start).offset[0]
-    bound = guarantee.bound(steps, gap.mean[0], offset @ offset)
+    with np.errstate(divide="ignore"):
+        bound = np.broadcast_to(guarantee.bound(steps, gap.mean[0], offset @ offset), steps.shape).astype(float)
     curve = pd.DataFrame({"step": steps, "value": gap.mean, "error": gap.error, "bound": bound})
-    floor, later = FLOOR * bound[0] + problem.resolution, curve[1:]
+    first = bound[0] if np.isfinite(bound[0]) else gap.mean[0]  # A bound like 1/n says nothing about the start.
+    floor, later = FLOOR * first + problem.resolution, curve[1:]
     checks = [
         at_most("f − f* ≤ bound, by step", later.value, later.bound, errors=later.error, floor=floor, at=later.step)
     ]
