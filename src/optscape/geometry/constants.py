@@ -1,52 +1,55 @@
-"""Search a region for the worst point of each condition: sample across scales, then refine."""
+"""Search a region for the worst point of each condition: sample across scales, scan lines, then refine."""
 
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Sequence
 
 import jax
 import numpy as np
-import pandas as pd
 
-from optscape.arrays import Floats
-from optscape.errors import InputError
-from optscape.geometry.field import EPS, Field, length, unit
-from optscape.geometry.region import Region
-from optscape.notation import point_text
+from optscape.arrays import Floats, Integers
+from optscape.geometry.field import length, unit
+from optscape.geometry.ledger import Ledger, Witness
+from optscape.geometry.scores import RATIOS, SCORES, chord_scores, ratio_scores
 from optscape.runtime.progress import track
-from optscape.theory.conditions import aiming_ratio, dot, growth_ratio, pl_ratio, quasar_ratio
-from optscape.theory.magnitudes import require_squarable
 
-RATIOS = {"aiming": aiming_ratio, "pl": pl_ratio, "growth": growth_ratio, "quasar": quasar_ratio}
-SCORES = ("sharpness", "convexity", *RATIOS)
-"""Each is minimised. Sharpness is minus the largest Hessian eigenvalue."""
 SMALLEST_SHARE = 1e-6
 """How close to the minimisers the search goes, as a share of the region's size."""
 MOST_ROUNDS = 80
 PATIENCE = 6
 """Refinement ends after this many rounds in a row without gain."""
-KRYLOV_SIZE = 12
 
 _partials = jax.jit(lambda ratio, *arguments: jax.grad(ratio, (0, 1, 2))(*arguments), static_argnums=0)
 
 
-class Witness(NamedTuple):
-    """The worst point found for one score. `vector` is the eigenvector, for the two scores that have one."""
-
-    score: float
-    point: Floats
-    nearest: Floats
-    vector: Floats
-
-
-@dataclass(frozen=True)
 class Survey:
-    """`samples` has the distance to the minimisers and all scores of the first, unrefined `points`."""
+    """The search of a ledger's region, or of its ball from `shell` inwards. Its witnesses follow the ledger.
 
-    witnesses: dict[str, Witness]
-    points: Floats
-    samples: pd.DataFrame
-    lost: int
-    """How many of the first points had no nearest minimiser that could be found."""
+    `samples` has the distance to the minimisers and all scores of the first, unrefined `points`, and `lost` counts
+    those whose nearest minimiser was not found.
+    """
+
+    def __init__(self, ledger: Ledger, start: Floats, shell: int = 0) -> None:
+        self.ledger, self.start, self.shell = ledger, start, shell
+        self.region = ledger.ball(shell)
+        self.minimisers, self.field = ledger.minimisers, ledger.field
+        centre = self.minimisers.centre
+        # On a quadratic, every worst point lies on one of the extreme eigenvectors across the minimisers.
+        ways = np.vstack([self.minimisers.bend.vectors[[self.minimisers.softest_index, -1]], unit(start - centre)])
+        self.points = self.region.sample(np.vstack([ways, -ways]), SMALLEST_SHARE, ledger.rng)
+        scale = float(np.quantile(length(self.points - centre), 0.9))
+        ledger.closest = min(ledger.closest, SMALLEST_SHARE * max(scale, float(length(centre))), 1e-3 * scale)
+        samples = ledger.consider(self.points)
+        self.samples, self.lost = samples.dropna(subset="distance"), int(samples.distance.isna().sum())
+        self._settled = np.full(len(SCORES), np.inf)
+
+    @property
+    def witnesses(self) -> dict[str, Witness]:
+        return self.ledger.worst(self.shell)
+
+    @property
+    def scores(self) -> Floats:
+        """In the order of `SCORES`; NaN where no point has one."""
+        witnesses = self.witnesses
+        return np.array([witnesses[name].score if name in witnesses else np.nan for name in SCORES])
 
     @property
     def steepest_bend(self) -> Witness:
@@ -55,118 +58,110 @@ class Survey:
 
     @property
     def smoothness(self) -> float:
-        return abs(float(self.steepest_bend.score))
+        return abs(self.steepest_bend.score)
 
+    @property
+    def refuted(self) -> bool:
+        """Whether a point is known at which aiming fails or f is undefined."""
+        return self.ledger.innermost_failure >= self.shell
 
-def survey_region(region: Region, start: Floats, seed: int = 0) -> Survey:
-    rng = np.random.default_rng(seed)
-    field, centre = region.minimisers.field, region.minimisers.centre
-    # On a quadratic, every worst point lies on one of the extreme eigenvectors across the minimisers.
-    vectors = field.bend(centre).vectors
-    ways = np.vstack([vectors[[region.minimisers.softest_index, -1]], unit(start - centre)])
-    points = region.sample(np.vstack([ways, -ways]), SMALLEST_SHARE, rng)
-    scale = float(np.quantile(length(points - centre), 0.9))
-    closest = min(SMALLEST_SHARE * max(scale, float(length(centre))), 1e-3 * scale)
-    search = _Search(region, closest, vectors[[-1, 0]], rng)
-    samples = search.consider(points, region.minimisers.nearest(points))
-    require_squarable("the steepest slope of f in the region", search.steepest)
-    if len(search.witnesses) < len(SCORES):
-        raise InputError("f is constant, or lost in rounding, all over the region; choose a larger one")
-    search.settle()
-    return Survey(search.witnesses, points, samples.dropna(subset="distance"), int(samples.distance.isna().sum()))
-
-
-class _Search:
-    def __init__(self, region: Region, closest: float, extreme_vectors: Floats, rng: np.random.Generator) -> None:
-        self.region = region
-        self.minimisers = region.minimisers
-        self.field = region.minimisers.field
-        self.closest = closest
-        self.extreme_vectors = extreme_vectors
-        self.rng = rng
-        self.witnesses: dict[str, Witness] = {}
-        self.steepest = 0.0
+    def try_to_refute(self) -> bool:
+        """Refine aiming alone, and only while it falls fast enough to matter for its sign."""
+        idle = 0
+        for _ in range(MOST_ROUNDS):
+            if self.refuted or idle == PATIENCE // 2:
+                break
+            before = self.witnesses["aiming"].score
+            self._refine(["aiming"])
+            idle = 0 if self.witnesses["aiming"].score < 0.99 * before else idle + 1
+        return self.refuted
 
     def settle(self) -> None:
-        """Refine until no score improves, then replace the estimated eigenvalues by the exact ones."""
-        idle = 0
+        """Refine whatever is new until no score improves, then make the estimated eigenvalues exact."""
+        if np.array_equal(self.scores, self._settled):
+            return
+        idle = 0 if _gained(self._settled, self.scores) else PATIENCE
         for _ in track(range(MOST_ROUNDS), "Searching for the worst points"):
-            before = np.array([self.witnesses[name].score for name in SCORES])
-            self._refine()
-            gain = before - [self.witnesses[name].score for name in SCORES]
-            idle = 0 if (gain > 1e-5 * np.abs(before) + 1e-10 * abs(before[0])).any() else idle + 1
             if idle == PATIENCE:
                 break
-        for name, sign in (("sharpness", -1), ("convexity", 1)):
-            witness = self.witnesses[name]
-            exact = np.min(sign * np.linalg.eigvalsh(self.field.finite_hessian(witness.point)))
-            self.witnesses[name] = witness._replace(score=min(witness.score, exact))
+            before = self.scores
+            self._refine(SCORES)
+            idle = 0 if _gained(before, self.scores) else idle + 1
+        for name, score, settled in zip(SCORES[:2], self.scores, self._settled, strict=False):
+            if score < settled:
+                self.ledger.make_exact(self.witnesses[name])
+        self._settled = self.scores
 
-    def consider(self, points: Floats, nearest: Floats) -> pd.DataFrame:
-        values, gradients = self.field.evaluate(points)
-        distance = length(points - nearest)
-        # At the minimisers themselves, functions like ‖x‖² have a NaN gradient that means no harm.
-        usable = ~(distance < self.closest)
-        if (broken := usable & ~np.isfinite(values + gradients.sum(axis=1))).any():
-            where = point_text(points[broken][length(points[broken] - self.minimisers.centre).argmin()])
-            raise InputError(f"the function or its gradient is NaN or infinite at {where}; choose a smaller region")
-        self.steepest = length(gradients[usable]).max(initial=self.steepest)
-        top, bottom, vectors = _extreme_eigenvalues(self.field, points, self.extreme_vectors, self.rng)
-        scores = {"sharpness": -top, "convexity": bottom}
-        gap, noise = self._gaps(points, nearest, values, gradients)
-        for name, ratio in RATIOS.items():
-            # Each point gets the benefit of the doubt about rounding, so that rounding cannot be the worst point.
-            offset = points - (self.minimisers.centre if name == "quasar" else nearest)
-            scores[name] = np.maximum(ratio(gap - noise, gradients, offset), ratio(gap + noise, gradients, offset))
-            scores[name][(gap <= noise) & (name in ("pl", "quasar"))] = np.nan
-        table = pd.DataFrame(
-            {name: np.where(usable & np.isfinite(each), each, np.nan) for name, each in scores.items()}
-        )
-        for side, name in enumerate(SCORES):
-            best = int(table[name].fillna(np.inf).argmin())
-            if table[name][best] < (self.witnesses[name].score if name in self.witnesses else np.inf):
-                anchor = np.where(np.isnan(nearest[best]), self.minimisers.centre, nearest[best])
-                self.witnesses[name] = Witness(table[name][best], points[best], anchor, vectors[best, min(side, 1)])
-        return table.assign(distance=distance)
+    def zoom(self) -> None:
+        """Close in on the steepest bend, in steps far shorter than those of `settle`."""
+        name = "sharpness" if self.steepest_bend is self.witnesses["sharpness"] else "convexity"
+        for span in np.geomspace(1e-1, 1e-8, 22):
+            self._refine([name], span)
 
-    def _gaps(self, points: Floats, nearest: Floats, values: Floats, gradients: Floats) -> tuple[Floats, Floats]:
-        """f − f* with its uncertainty. Where rounding swamps it, integrating the gradient can do better."""
+    def scan(self, first: Floats, last: Floats, pieces: int) -> Floats:
+        """Cut segments into pieces, and return each one's point of least PL ratio, the least first.
+
+        Gradients alone give the ratios at each cut and the mean curvature of each piece. The ledger gets the worst.
+        """
+        shares, batch = np.linspace(0, 1, pieces + 1), self.field.batch
+        blocks = [
+            self._scan_block(first[row : row + batch], last[row : row + batch], shares)
+            for row in range(0, len(first), batch)
+        ]
+        scores = np.concatenate(blocks, axis=1)
+
+        def points_at(lines: Integers, places: Floats) -> Floats:
+            points = first[lines] + places[..., None] * (last[lines] - first[lines])
+            return np.reshape(points, (-1, self.field.size))
+
+        ranked = scores.reshape(len(SCORES), -1).argsort(axis=1)
+        lines, cuts = np.divmod(np.unique(ranked[:, : 2 * batch]), len(shares))
+        bent_lines, bent_cuts = np.divmod(ranked[:2, :2].reshape(-1, 1), len(shares))
+        inside_pieces = np.maximum(bent_cuts - np.linspace(0, 1, batch // 4), 0) / pieces
+        self.ledger.admit(points_at(lines, shares[cuts]), points_at(bent_lines, inside_pieces))
+        ratios = scores[SCORES.index("pl")]
+        lines = ratios.min(axis=1).argsort()[:batch]
+        return points_at(lines, shares[ratios[lines].argmin(axis=1)])
+
+    def _scan_block(self, first: Floats, last: Floats, shares: Floats) -> Floats:
+        """By score, segment and cut. A piece's curvature is listed at its far end."""
         minimisers = self.minimisers
-        offset = points - nearest
-        gap = values - minimisers.value
-        trapezoid = dot(gradients, offset) / 2
-        simpson = trapezoid / 3 + 2 / 3 * dot(self.field.evaluate(points - offset / 2)[1], offset)
-        blur = 10 * EPS * minimisers.stiffness * length(points) * length(offset)
-        doubt = 10 * np.abs(simpson - trapezoid) + blur
-        better = (doubt < np.minimum(minimisers.noise, 1e-3 * simpson)) & (np.abs(simpson - gap) < minimisers.noise)
-        return np.where(better, simpson, gap), np.where(better, doubt, minimisers.noise)
+        points = first[:, None] + shares[:, None] * (last - first)[:, None]
+        values, gradients = self.field.evaluate(points.reshape(-1, self.field.size))
+        gaps, gradients = values.reshape(points.shape[:2]) - minimisers.value, gradients.reshape(points.shape)
+        offsets = points - minimisers.on_tangents(points)
+        steps, changes = (np.diff(each, axis=1, prepend=np.nan) for each in (points, gradients))
+        scores = chord_scores(steps, changes, 0.0)
+        scores |= ratio_scores(gaps, minimisers.noise, gradients, offsets, points - minimisers.centre)
+        table = np.array([scores[name] for name in SCORES])
+        return np.where(np.isfinite(table) & (self.region.reach(points) <= self.region.radius), table, np.inf)
 
-    def _refine(self) -> None:
+    def _refine(self, names: Sequence[str], span: float = 1.0) -> None:
         """Around each witness, try steps of many lengths: downhill, at random, and along its ray."""
-        count = self.field.batch // len(SCORES)
+        count, rng, witnesses = self.field.batch // len(names), self.ledger.rng, self.witnesses
         proposals = []
-        self.extreme_vectors = np.array([self.witnesses[name].vector for name in SCORES[:2]])
-        for name, witness in self.witnesses.items():
+        self.ledger.guesses = np.array([witnesses[name].vector for name in SCORES[:2]])
+        witnesses = {name: witnesses[name] for name in names}
+        for name, witness in witnesses.items():
             offset = witness.point - witness.nearest
-            ways = unit(self.rng.standard_normal((count, self.field.size)))
-            ways[::2] = unit(np.nan_to_num(-self._slope(name, witness)))
-            ways[1::8] = unit(offset) * self.rng.choice([-1, 1])
-            sizes = 10 ** (0.5 - 4 * (np.arange(count) + self.rng.random()) / count)
+            ways = unit(rng.standard_normal((count, self.field.size)))
+            ways[::2] = unit(np.nan_to_num(-self._slope(name, witness, span)))
+            ways[1::8] = unit(offset) * rng.choice([-1, 1])
+            sizes = span * 10 ** (0.5 - 4 * (np.arange(count) + rng.random()) / count)
             proposals.append(witness.point + length(offset) * sizes[:, None] * ways)
         points = np.vstack(proposals)
-        anchors = np.repeat([witness.nearest for witness in self.witnesses.values()], count, axis=0)
+        anchors = np.repeat([witness.nearest for witness in witnesses.values()], count, axis=0)
         if np.isfinite(self.region.level):
             # Pulling a point towards its own nearest minimiser lets a witness slide along the region's edge.
             own = self.minimisers.nearest(points)
             anchors = np.where((length(own - self.minimisers.centre) <= self.region.radius)[:, None], own, anchors)
-        points = self.region.confine(anchors, points)
-        self.consider(points, self.minimisers.nearest(points))
+        self.ledger.consider(self.region.confine(anchors, points))
 
-    def _slope(self, name: str, witness: Witness) -> Floats:
+    def _slope(self, name: str, witness: Witness, span: float) -> Floats:
         """The gradient of a score, with the nearest minimiser or the eigenvector held still."""
         point, vector = witness.point, witness.vector
         if name not in RATIOS:
-            step = 1e-5 * length(point - witness.nearest) * vector
+            step = 1e-5 * span * length(point - witness.nearest) * vector
             ahead, behind = self.field.products(np.array([point + step, point - step]), np.array([vector, vector]))
             return np.asarray(ahead - behind if name == "convexity" else behind - ahead)
         value, gradient = self.field.at(point)
@@ -177,18 +172,5 @@ class _Search:
         return np.asarray(by_gap * gradient + self.field.products(point[None], by_gradient[None])[0] + by_offset)
 
 
-def _extreme_eigenvalues(
-    field: Field, points: Floats, guesses: Floats, rng: np.random.Generator
-) -> tuple[Floats, Floats, Floats]:
-    """Rayleigh–Ritz on a Krylov space that grows from two guesses. In few dimensions it is the whole space."""
-    size = min(field.size, KRYLOV_SIZE)
-    basis, products = np.zeros((2, len(points), size, field.size))
-    for index in range(size):
-        vector = np.tile(guesses[index], (len(points), 1)) if index < 2 else unit(products[:, index - 2])
-        vector = vector + 1e-8 * unit(rng.standard_normal(field.size))  # In case it lies in the space already.
-        for _ in range(2):
-            vector = unit(vector - (dot(basis, vector[:, None])[:, None] @ basis)[:, 0])
-        basis[:, index] = vector
-        products[:, index] = np.nan_to_num(field.products(points, vector), posinf=0, neginf=0)
-    eigenvalues, mixtures = np.linalg.eigh(basis @ products.transpose(0, 2, 1))
-    return eigenvalues[:, -1], eigenvalues[:, 0], mixtures[:, :, [-1, 0]].transpose(0, 2, 1) @ basis
+def _gained(before: Floats, after: Floats) -> bool:
+    return bool((before - after > 1e-5 * np.abs(after) + 1e-10 * abs(after[0])).any())

@@ -1,14 +1,18 @@
 """A function's values and derivatives at many points at once, as NumPy arrays with one row per point."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from typing import NamedTuple
 
 import jax
 import numpy as np
 
 from optscape.arrays import Array, Floats
+from optscape.objectives.derivatives import hessian_product
 from optscape.objectives.flat import value_and_gradient_at
 from optscape.objectives.objective import Function
+from optscape.runtime.precision import double_precision
 
 EPS = np.finfo(float).eps
 
@@ -20,7 +24,7 @@ def _values_and_gradients(function: Function, points: Array) -> tuple[Array, ...
 
 @jax.jit
 def _products(function: Function, points: Array, vectors: Array) -> tuple[Array, ...]:
-    return jax.jvp(jax.vmap(jax.grad(function)), (points,), (vectors,))[1:]
+    return (jax.vmap(partial(hessian_product, function))(points, vectors),)
 
 
 class Bend(NamedTuple):
@@ -38,36 +42,49 @@ class Field:
         self.function = function
         self.size = size
         self.batch = 384 if size <= 16 else 96 if size <= 128 else 48
-        self._last: tuple[Floats, Bend] | None = None
+        self._bends: dict[bytes, Bend] = {}
+        self._visited: list[Floats] | None = None
 
+    @contextmanager
+    def recording(self) -> Iterator[list[Floats]]:
+        """Collect the points at which f is evaluated meanwhile."""
+        self._visited = []
+        try:
+            yield self._visited
+        finally:
+            self._visited = None
+
+    @double_precision()
     def at(self, point: Floats) -> tuple[float, Floats]:
+        if self._visited is not None:
+            self._visited.append(np.array([point]))
         value, gradient = value_and_gradient_at(self.function, point)
         return float(value), np.asarray(gradient)
 
     def evaluate(self, points: Floats) -> tuple[Floats, Floats]:
-        values, gradients = self._batched(_values_and_gradients, points)
+        if self._visited is not None:
+            self._visited.append(np.array(points))
+        values, gradients = self.batched(_values_and_gradients, points)
         return values, gradients
 
     def products(self, points: Floats, vectors: Floats) -> Floats:
         """The Hessian at each point times that row's vector."""
-        return self._batched(_products, points, vectors)[0]
+        return self.batched(_products, points, vectors)[0]
 
     def hessian(self, point: Floats) -> Floats:
         return self.products(np.broadcast_to(point, (self.size, self.size)), np.eye(self.size))
 
-    def finite_hessian(self, point: Floats) -> Floats:
-        """NaN and infinity count as 0."""
-        return np.nan_to_num(self.hessian(point), posinf=0, neginf=0)
-
     def bend(self, point: Floats) -> Bend:
-        """The last one is kept, since each stage of a diagnosis asks again about the minimiser."""
-        if self._last is None or not np.array_equal(point, self._last[0]):
-            hessian = self.finite_hessian(point)
+        """NaN and infinity count as 0. The last one is kept, since one stage of a search asks what another did."""
+        if (key := point.tobytes()) not in self._bends:
+            hessian = np.nan_to_num(self.hessian(point), posinf=0, neginf=0)
             eigenvalues, vectors = np.linalg.eigh(hessian)
-            self._last = point.copy(), Bend(hessian, eigenvalues, vectors.T)
-        return self._last[1]
+            self._bends = {key: Bend(hessian, eigenvalues, vectors.T)}
+        return self._bends[key]
 
-    def _batched(self, compiled: Callable[..., tuple[Array, ...]], *arrays: Floats) -> list[Floats]:
+    @double_precision()
+    def batched(self, compiled: Callable[..., tuple[Array, ...]], *arrays: Floats) -> list[Floats]:
+        """The results of `compiled(function, *batches)` for all rows."""
         count = len(arrays[0])
         pieces = [
             compiled(self.function, *(self._filled(array[first : first + self.batch]) for array in arrays))

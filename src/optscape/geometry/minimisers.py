@@ -1,11 +1,13 @@
 """The set of minimisers around one of them: its shape, and the nearest point on it."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from optscape.arrays import Floats
-from optscape.geometry.field import EPS, Field, length, scaled_inverse, unit
+from optscape.geometry.field import EPS, Bend, Field, length, scaled_inverse, unit
+from optscape.geometry.proximal import proximal_limit
 from optscape.theory.conditions import dot
 
 
@@ -36,11 +38,24 @@ class Minimisers:
         """The place, among the Hessian's ascending eigenvalues, of the least one across the set."""
         return min(len(self.tangents), self.field.size - 1)
 
+    @cached_property
+    def bend(self) -> Bend:
+        return self.field.bend(self.centre)
+
+    @property
+    def softest(self) -> float:
+        """The least curvature across the set, at the centre."""
+        return float(np.sort(np.abs(self.bend.eigenvalues))[self.softest_index])
+
+    def on_tangents(self, points: Floats) -> Floats:
+        """The nearest points of the tangent space at the centre, which is the set itself unless that is curved."""
+        return np.asarray(self.centre + (points - self.centre) @ self.tangents.T @ self.tangents)
+
     def nearest(self, points: Floats) -> Floats:
         """NaN for a point whose nearest minimiser was not found."""
         if not self.curved:
-            return np.asarray(self.centre + (points - self.centre) @ self.tangents.T @ self.tangents)
-        found = _proximal_limit(self.field, points, self.stiffness)
+            return self.on_tangents(points)
+        found = proximal_limit(self.field, points, self.stiffness)
         before, after = (self.field.evaluate(x)[0] - self.value for x in (points, found))
         return np.where((np.abs(after) <= 1e-9 * np.abs(before) + self.noise)[:, None], found, np.nan)
 
@@ -69,7 +84,7 @@ def find_minimisers(field: Field, centre: Floats, scale: float) -> Minimisers:
     if eigenvalues[null].min() * scale**2 > 2e-3 * rise.min() > 0:  # Ill-conditioned, but a parabola.
         return isolated
     for reach in (scale / 2, scale / 20):
-        found = _proximal_limit(field, centre + reach * ways, stiffness)
+        found = proximal_limit(field, centre + reach * ways, stiffness)
         before, after = (field.evaluate(x)[0] - value for x in (centre + reach * ways, found))
         if ((length(found - centre) > 0.7 * reach) & (after <= 1e-6 * before + noise)).any():
             return replace(isolated, tangents=vectors[null], curved=True)
@@ -84,48 +99,3 @@ def _noise(field: Field, centre: Floats, scale: float) -> float:
     values, gradients = field.evaluate(centre + steps)
     strays = np.abs(values - value - dot(steps, gradients + gradient) / 2)
     return float(4 * np.nanmax(strays, initial=0) + 4 * EPS * abs(value) + np.finfo(float).tiny)
-
-
-def _proximal_limit(field: Field, points: Floats, stiffness: float) -> Floats:
-    """Follow argmin f(z) + τ‖z − x‖²/2 as τ falls to 0: the limit is the minimiser nearest to x.
-
-    Plain descent would drift along the manifold on the way.
-    """
-    found = points
-    for weight in stiffness * np.concatenate([np.geomspace(10, 1e-10, 23), [1e-10] * 3]):
-        values, gradients = field.evaluate(found)
-        step = _conjugate_gradients(field, found, weight, -gradients - weight * (found - points))
-        cost = values + weight * dot(found - points, found - points) / 2
-        pending = np.ones(len(points), bool)
-        for _ in range(8):
-            trial = found + step
-            trial_cost = field.evaluate(trial)[0] + weight * dot(trial - points, trial - points) / 2
-            better = pending & (trial_cost <= cost + 4 * EPS * np.abs(cost))
-            found = np.where(better[:, None], trial, found)
-            pending &= ~better
-            step = step / 3
-            if not pending.any():
-                break
-    return found
-
-
-def _conjugate_gradients(field: Field, points: Floats, weight: float, right: Floats) -> Floats:
-    """Solve (H + weight)·step = right in each row. Negative curvature is taken as positive, which goes downhill."""
-    # The products below cube the scale of f. Dividing by powers of two keeps them in range and changes no digit.
-    height = np.ldexp(1.0, np.frexp(weight)[1])
-    units = np.ldexp(1.0, np.frexp(length(right))[1])[:, None]
-    right, weight = right / units, weight / height
-    step = np.zeros_like(right)
-    residual = way = right
-    for _ in range(min(field.size + 1, 40)):
-        size = dot(residual, residual)
-        active = size > 1e-20 * dot(right, right)
-        if not active.any():
-            break
-        product = field.products(points, way) / height + weight * way
-        bend = dot(way, product)
-        amount = np.where(active, size / np.maximum(np.abs(bend), weight * dot(way, way) + 1e-300), 0)[:, None]
-        step = step + amount * way
-        residual = np.where((bend > 0)[:, None], residual - amount * product, 0)
-        way = residual + (dot(residual, residual) / np.maximum(size, 1e-300))[:, None] * way
-    return np.asarray(step * units / height)

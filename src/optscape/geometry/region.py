@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from optscape.arrays import Floats
-from optscape.geometry.field import length, unit
+from optscape.geometry.field import EPS, length, unit
 from optscape.geometry.minimisers import Minimisers
 
 
@@ -21,6 +21,28 @@ class Region:
     @property
     def extent(self) -> dict[str, float]:
         return {"radius": self.radius} | ({"level": self.level} if np.isfinite(self.level) else {})
+
+    def reach(self, points: Floats) -> Floats:
+        """The distance from the centre, less its rounding, so that a point put on a ball's edge lies in the ball."""
+        centre = self.minimisers.centre
+        return np.asarray((1 - 1e-12) * length(points - centre) - 2 * EPS * length(centre))
+
+    def contains(self, points: Floats) -> NDArray[np.bool]:
+        inside = self.reach(points) <= self.radius
+        if np.isfinite(self.level):
+            inside[inside] = self._below(points[inside])
+            candidates, centre = points[inside], self.minimisers.centre
+            anchors = self.minimisers.nearest(candidates)
+            anchors = np.where((self.reach(anchors) <= self.radius)[:, None], anchors, centre)
+            pulled = length(self.confine(anchors, candidates) - candidates)
+            inside[inside] = pulled <= 1e-6 * length(candidates - anchors)
+        return np.asarray(inside)
+
+    def distance_from(self, point: Floats) -> float:
+        """Along the line to the centre, which for a ball is the shortest way."""
+        if self.contains(point[None])[0]:
+            return 0.0
+        return float(length(point - self.confine(self.minimisers.centre[None], point[None])[0]))
 
     def confine(self, anchors: Floats, points: Floats) -> Floats:
         """Pull each point into the region: into the ball, then along the segment from its anchor, a minimiser."""

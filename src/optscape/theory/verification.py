@@ -94,7 +94,7 @@ def _judge(
 ) -> Verification:
     problem, steps = guarantee.problem, np.arange(len(gap.mean))
     with np.errstate(divide="ignore"):
-        bound = np.broadcast_to(guarantee.bound(steps, gap.mean[0], offset @ offset), steps.shape).astype(float)
+        bound = np.broadcast_to(guarantee.bound(steps, gap.mean[0], float(offset @ offset)), steps.shape).astype(float)
     curve = pd.DataFrame({"step": steps, "value": gap.mean, "error": gap.error, "bound": bound})
     first = bound[0] if np.isfinite(bound[0]) else gap.mean[0]  # A bound like 1/n says nothing about the start.
     floor, later = FLOOR * first + problem.resolution, curve[1:]

@@ -6,6 +6,10 @@ FIGURES = {
         "The first sample of the region, against the distance from the minimisers, "
         "and the worst value that refining it found.",
     ),
-    "convergence": ("convergence", "The prescribed methods against their bounds, with 95% bands over the noisy runs."),
+    "convergence": (
+        "convergence",
+        "The prescribed methods against their bounds, with 95% bands over the noisy runs. "
+        "Each noise has its own settings, which the table of checks lists.",
+    ),
 }
 TABLES = ("constants", "prescription", "checks")

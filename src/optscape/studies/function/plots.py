@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 
 from optscape.arrays import Result
 from optscape.notation import math_number
@@ -33,7 +34,7 @@ NOISES = {
 
 def geometry(study: Result) -> Drawing:
     samples, summary = study["samples"], study["summary"]
-    if samples.empty or summary["status"] == "kink":
+    if not np.isfinite(summary["smoothness"]):
         return notice(summary["notes"][0])
     figure, (axes,) = panels(1, 3, 0.41)
     for ax, (label, columns) in zip(axes, PANELS.items(), strict=True):
@@ -72,27 +73,34 @@ def convergence(study: Result) -> Drawing:
     curves, summary = study["curves"], study["summary"]
     if curves.empty:
         return notice(f"Nothing is prescribed. {summary['notes'][0]}")
-    figure, (axes,) = panels(1, 3, 0.43)
-    for ax, (noise, runs) in zip(axes, curves.groupby("noise", sort=False), strict=True):
-        for method, curve in runs.groupby("method", sort=False):
-            style, half = method_style(method), 1.96 * curve.error
-            ax.semilogy(curve.step, drawable(curve.value.where(curve.value > curve.floor)), linewidth=0.9, **style)
-            band(ax, curve.step, curve.value - half, drawable(curve.value + half), style["color"])
-            ax.plot(
-                curve.step,
-                drawable(curve.bound),
-                color=style["color"],
-                **(BOUND if _proved(curve) else {"linestyle": ":"}),
-            )
-        first, (bottom, top) = runs.value.iloc[0], ax.get_ylim()
-        ax.set(xlabel="step $n$", title=NOISES[noise].format(math_number(runs.sigma.iloc[0], 2)))
-        ax.set_ylim(max(bottom, first * 1e-20), min(top, first * 1e8))
-    axes[0].set_ylabel("$f(x_n)-f^*$")
-    keys = [key("bound", **BOUND)]
+    regions = curves.groupby("region", sort=False)
+    figure, rows = panels(len(regions), 3, 0.08 + 0.35 * len(regions))
+    for axes, (region, in_region) in zip(rows, regions, strict=True):
+        for ax, (noise, runs) in zip(axes, in_region.groupby("noise", sort=False), strict=True):
+            _draw_runs(ax, runs)
+            ax.set(xlabel="step $n$", title=NOISES[noise].format(math_number(runs.sigma.iloc[0], 2)))
+        where = ""
+        if summary["benign_ball"]:
+            radius = summary["region"]["radius"] if region == "whole" else summary["benign_radius"]
+            where = f"{'whole ball' if region == 'whole' else region}, radius ${math_number(radius, 2)}$\n"
+        axes[0].set_ylabel(f"{where}$f(x_n)-f^*$")
+    keys = [key("bound", **BOUND)] if curves.bound.notna().any() else []
     if (curves.bound.notna() & (curves.outcome == "not_applicable")).any():
         keys.append(key("heuristic bound", linestyle=":"))
     legend_below(figure, extra=keys)
     return Drawing(figure, curves)
+
+
+def _draw_runs(ax: Axes, runs: pd.DataFrame) -> None:
+    for method, curve in runs.groupby("method", sort=False):
+        style, half = method_style(method), 1.96 * curve.error
+        ax.semilogy(curve.step, drawable(curve.value.where(curve.value > curve.floor)), linewidth=0.9, **style)
+        band(ax, curve.step, curve.value - half, drawable(curve.value + half), style["color"])
+        line = BOUND if _proved(curve) else {"linestyle": ":"}
+        ax.plot(curve.step, drawable(curve.bound), color=style["color"], **line)
+    if (first := runs.value.iloc[0]) > 0:
+        bottom, top = ax.get_ylim()
+        ax.set_ylim(max(bottom, first * 1e-20), min(top, first * 1e8))
 
 
 def _proved(curve: pd.DataFrame) -> bool:

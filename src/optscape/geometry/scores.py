@@ -1,0 +1,77 @@
+"""How badly a point does by each condition. The lower a score, the worse."""
+
+import numpy as np
+
+from optscape.arrays import Array, Floats
+from optscape.geometry.field import EPS, Field, length, unit
+from optscape.geometry.minimisers import Minimisers
+from optscape.theory.conditions import aiming_ratio, dot, growth_ratio, pl_ratio, quasar_ratio
+
+RATIOS = {"aiming": aiming_ratio, "pl": pl_ratio, "growth": growth_ratio, "quasar": quasar_ratio}
+SCORES = ("sharpness", "convexity", *RATIOS)
+"""Sharpness is minus the largest Hessian eigenvalue, and convexity the least one."""
+KRYLOV_SIZE = 12
+
+
+def ratio_scores(gap: Array, noise: Array, gradients: Array, offset: Array, from_centre: Array) -> dict[str, Array]:
+    """In NumPy or JAX. A point gets the benefit of the doubt about rounding, so that rounding is never the worst."""
+    numbers, scores = gap.__array_namespace__(), {}
+    for name, ratio in RATIOS.items():
+        way = from_centre if name == "quasar" else offset
+        best = numbers.maximum(ratio(gap - noise, gradients, way), ratio(gap + noise, gradients, way))
+        scores[name] = numbers.where((gap <= noise) & (name in ("pl", "quasar")), np.nan, best)
+    return scores
+
+
+def chord_scores(step: Array, change: Array, blur: Array) -> dict[str, Array]:
+    """What the gradient's `change` over a `step`, give or take `blur`, proves of the curvature somewhere on the way."""
+    size = dot(step, step) ** 0.5
+    return {
+        "sharpness": (blur - dot(change, change) ** 0.5) / size,
+        "convexity": (dot(change, step) / size + blur) / size,
+    }
+
+
+def resolved_gaps(
+    minimisers: Minimisers, points: Floats, nearest: Floats, values: Floats, gradients: Floats
+) -> tuple[Floats, Floats]:
+    """f − f* with its uncertainty. Where rounding swamps it, integrating the gradient can do better."""
+    offset = points - nearest
+    gap = values - minimisers.value
+    trapezoid = dot(gradients, offset) / 2
+    simpson = trapezoid / 3 + 2 / 3 * dot(minimisers.field.evaluate(points - offset / 2)[1], offset)
+    blur = 10 * EPS * minimisers.stiffness * length(points) * length(offset)
+    doubt = 10 * np.abs(simpson - trapezoid) + blur
+    better = (doubt < np.minimum(minimisers.noise, 1e-3 * simpson)) & (np.abs(simpson - gap) < minimisers.noise)
+    return np.where(better, simpson, gap), np.where(better, doubt, minimisers.noise)
+
+
+def extreme_eigenvalues(
+    field: Field, points: Floats, guesses: Floats, rng: np.random.Generator
+) -> tuple[Floats, Floats, Floats]:
+    """The largest and the least at each point, and their vectors, by Rayleigh–Ritz. NaN where there is no Hessian."""
+    basis, products = krylov_space(field, points, guesses[:, None], KRYLOV_SIZE, rng)
+    matrices = basis @ products.transpose(0, 2, 1)
+    finite = np.isfinite(matrices.sum(axis=(1, 2)))
+    eigenvalues, mixtures = np.linalg.eigh(np.where(finite[:, None, None], matrices, 0))
+    eigenvalues = np.where(finite[:, None], eigenvalues, np.nan)
+    return eigenvalues[:, -1], eigenvalues[:, 0], mixtures[:, :, [-1, 0]].transpose(0, 2, 1) @ basis
+
+
+def krylov_space(
+    field: Field, points: Floats, seeds: Floats, most: int, rng: np.random.Generator
+) -> tuple[Floats, Floats]:
+    """At each point, an orthonormal basis that the Hessian grows from `seeds`, and the Hessian's products with it.
+
+    In few dimensions it spans the whole space.
+    """
+    size = min(field.size, most)
+    basis, products = np.zeros((2, len(points), size, field.size))
+    for index in range(size):
+        vector = seeds[index] if index < len(seeds) else products[:, index - len(seeds)]
+        vector = np.nan_to_num(unit(vector)) + 1e-8 * unit(rng.standard_normal(field.size))  # It may be in the space.
+        for _ in range(2):
+            vector = unit(vector - (dot(basis[:, :index], vector[:, None])[:, None] @ basis[:, :index])[:, 0])
+        basis[:, index] = vector
+        products[:, index] = field.products(points, basis[:, index])
+    return basis, products
