@@ -77,6 +77,13 @@ def legend_beside_a_panel():
     return figure
 
 
+def legend_beside_the_figure():
+    figure, axes = plt.subplots()
+    curves(axes, 4, "a method whose name takes the whole width of the column")
+    figure.legend(loc="outside right center")
+    return figure
+
+
 def legend_over_a_title():
     figure, axes = plt.subplots()
     curves(axes, 3)
@@ -144,6 +151,10 @@ def mosaic():
     return figure
 
 
+def is_covered(figure):
+    return any(legend.get_window_extent().overlaps(figure.axes[0].bbox) for legend in figure.legends)
+
+
 BROKEN = [
     long_titles,
     long_labels,
@@ -151,6 +162,7 @@ BROKEN = [
     long_entry,
     tall_legend_in_a_panel,
     legend_beside_a_panel,
+    legend_beside_the_figure,
     legend_over_a_title,
     legend_under_a_common_label,
     named_bars,
@@ -168,10 +180,11 @@ BROKEN = [
 def test_what_matplotlib_would_overprint_or_cut_off_is_mended(draw):
     unmended, figure = draw(), draw()
     unmended.draw_without_rendering()
-    assert text_faults(unmended) or min(axes.bbox.height for axes in unmended.axes) < 50
+    assert text_faults(unmended) or min(axes.bbox.height for axes in unmended.axes) < 50 or is_covered(unmended)
     lay_out(figure)
     figure.draw_without_rendering()
     assert text_faults(figure) == []
+    assert not is_covered(figure)
     assert figure.get_figwidth() == 3.25
     assert min(axes.bbox.height for axes in figure.axes) > 45
 

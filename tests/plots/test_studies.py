@@ -36,7 +36,8 @@ INPUTS, TARGETS = RNG.normal(size=(40, 3)), RNG.normal(size=40)
 
 @pytest.fixture(scope="module")
 def function():
-    return optscape.diagnose(lambda x: (x[0] ** 2 + 10 * x[1] ** 2) / 2, [2.0, 1.0], runs=30, steps=50).tables()
+    """With runs in two regions: the whole ball, and the benign ball within it."""
+    return optscape.diagnose(lambda x: (x**2 - 1) ** 2, 3.5, optimiser=optax.sgd(0.01), runs=30, steps=50).tables()
 
 
 @pytest.fixture(scope="module")

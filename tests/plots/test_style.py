@@ -42,7 +42,7 @@ TO_XYZ = np.array([[0.4124, 0.3576, 0.1805], [0.2126, 0.7152, 0.0722], [0.0193, 
         ({"venue": "jmlr", "width": "6.75", "font_size": "9", "font": "sans"}, 6.75, 9, "DejaVu Sans"),
     ],
 )
-def test_a_venue_over_the_shipped_config_sets_what_the_user_does_not(keys, inches, points, font, tmp_path):
+def test_a_venue_over_the_shipped_config_sets_what_the_user_does_not(keys, inches, points, font, tmp_path, caplog):
     with styled(configured(style=keys).style):
         figure, ((axes,),) = panels(1, 1)
         label = axes.set_xlabel(r"step $\eta$")
@@ -53,6 +53,7 @@ def test_a_venue_over_the_shipped_config_sets_what_the_user_does_not(keys, inche
     assert (label.get_fontsize(), label.get_fontname()) == (pytest.approx(points), font)
     assert b"/FontFile2" in pdf
     assert b"/Type3" not in pdf
+    assert not caplog.records
 
 
 @pytest.mark.parametrize(
@@ -76,12 +77,12 @@ def test_reading_a_style_loads_no_library_that_draws():
 
 
 def test_signs_that_computer_modern_lacks_are_set_in_times(caplog):
-    with styled(Style(venue="jmlr")):
-        figure, ((axes,),) = panels(1, 1)
+    with styled(Style(venue="aistats", width="column")):
+        figure, ((axes, borrower),) = panels(1, 2, sharey=True)
         axes.bar(["plain", "learning_rate"], [1, 2])
         axes.set(title="loss < 1", xlabel="$x_n < 1$, in words", ylabel=r"$\phi$″")
         lay_out(figure)
-        texts = [axes.title, axes.xaxis.label, axes.yaxis.label, *axes.get_xticklabels()]
+        texts = [axes.title, axes.xaxis.label, borrower.yaxis.label, *axes.get_xticklabels()]
     assert [text.get_fontname() == "cmr10" for text in texts] == [False, True, False, True, False]
     assert not caplog.records
 

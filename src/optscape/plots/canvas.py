@@ -83,6 +83,7 @@ def styled(style: Style) -> AbstractContextManager[None]:
         "xtick.major.width": 0.6,
         "ytick.major.width": 0.6,
         "legend.frameon": False,
+        "text.hinting": "no_hinting",  # A text then has the width that was measured, in every format and at any dpi.
         "savefig.dpi": style.dpi,
         "pdf.fonttype": 42,  # Publishers refuse the default, Type 3.
         "svg.hashsalt": "optscape",

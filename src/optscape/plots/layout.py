@@ -83,7 +83,7 @@ class _Fitting:
         self._resize(self.least_height + rows * LOW * self.em)
         for _ in range(PASSES if self.panels else 0):
             if not self._arrange():
-                is_changed = self._move_legends(only_of_panels=True)
+                is_changed = self._move_legends()
                 self._resize(figure.bbox.height * (1 if is_changed else 1.3))
                 continue
             is_changed = self._move_legends() | self._lift_footer()
@@ -123,9 +123,9 @@ class _Fitting:
         rooms = {"left": self.room - anchor, "right": anchor, "center": 2 * min(anchor, self.room - anchor)}
         return wrap(text, max(rooms[text.get_horizontalalignment()], self.room / 4))
 
-    def _move_legends(self, only_of_panels: bool = False) -> bool:
+    def _move_legends(self) -> bool:
         figure, before = self.figure, len(self.moved)
-        for legend in figure.legends if len(figure.legends) == 1 and not only_of_panels else ():
+        for legend in figure.legends if len(figure.legends) == 1 else ():
             if legend not in self.moved and legends.crowds(legend, figure):
                 self.moved.add(legend)
                 self.least_height += legends.move_below_figure(legend, self.room)

@@ -53,9 +53,10 @@ def _relabel(places: dict[Axes, Place], name: str, side: str, step: Place) -> No
             continue  # A twin's second scale.
         group = [each for each in getattr(axes, f"get_shared_{name}_axes")().get_siblings(axes) if each in places]
         beside = [each for each, place in places.items() if place == (row + step[0], column + step[1])]
-        labels = {axis[each].get_label_text() for each in group} - {""}
+        labels = {label.get_text(): label for each in group if (label := axis[each].label).get_text()}
         if len(labels) == 1:
-            axis[axes].set_label_text(*labels)
+            ((words, label),) = labels.items()
+            axis[axes].label.set(text=words, fontproperties=label.get_fontproperties(), color=label.get_color())
         leans = any(each in group for each in beside)
         axis[axes].label.set_visible(not (leans and len(labels) == 1))
         if len({places[each] for each in group}) > 1 and not leans:

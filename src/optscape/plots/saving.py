@@ -1,6 +1,8 @@
 """A figure as PDF, SVG and PNG, the same bytes for the same content."""
 
+import logging
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -29,10 +31,21 @@ def save(drawing: Any, pictures: Sequence[Path], title: str) -> pd.DataFrame:
     numbers = _drawn_numbers(figure) if data is None else data  # Before wrapping can change a title.
     lay_out(figure, title)
     warn_of_faults(figure, pictures[0].stem.removeprefix(".draft."))
-    with mpl.rc_context({"figure.constrained_layout.use": False}):  # Else each format is laid out anew.
+    with _quiet_fonts(), mpl.rc_context({"figure.constrained_layout.use": False}):  # Else each format is laid out anew.
         for picture in pictures:
             figure.savefig(picture, metadata=UNDATED.get(picture.suffix))
     return numbers
+
+
+@contextmanager
+def _quiet_fonts() -> Iterator[None]:
+    """Embedding Computer Modern would log, for each font, that the dates in its file are odd."""
+    logger = logging.getLogger("fontTools.ttLib.tables._h_e_a_d")
+    was_disabled, logger.disabled = logger.disabled, True
+    try:
+        yield
+    finally:
+        logger.disabled = was_disabled
 
 
 def _drawn_numbers(figure: Figure) -> pd.DataFrame:

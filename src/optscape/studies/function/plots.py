@@ -18,6 +18,7 @@ from optscape.plots.canvas import (
     method_style,
     notice,
     panels,
+    share_ylabel,
 )
 
 PANELS: dict[str, dict[str, str | None]] = {
@@ -76,14 +77,14 @@ def convergence(study: Result) -> Drawing:
     regions = curves.groupby("region", sort=False)
     figure, rows = panels(len(regions), 3, 0.08 + 0.35 * len(regions))
     for axes, (region, in_region) in zip(rows, regions, strict=True):
-        for ax, (noise, runs) in zip(axes, in_region.groupby("noise", sort=False), strict=True):
-            _draw_runs(ax, runs)
-            ax.set(xlabel="step $n$", title=NOISES[noise].format(math_number(runs.sigma.iloc[0], 2)))
         where = ""
         if summary["benign_ball"]:
             radius = summary["region"]["radius"] if region == "whole" else summary["benign_radius"]
             where = f"{'whole ball' if region == 'whole' else region}, radius ${math_number(radius, 2)}$\n"
-        axes[0].set_ylabel(f"{where}$f(x_n)-f^*$")
+        for ax, (noise, runs) in zip(axes, in_region.groupby("noise", sort=False), strict=True):
+            _draw_runs(ax, runs)
+            ax.set(xlabel="step $n$", title=where + NOISES[noise].format(math_number(runs.sigma.iloc[0], 2)))
+        share_ylabel(axes, "$f(x_n)-f^*$")
     keys = [key("bound", **BOUND)] if curves.bound.notna().any() else []
     if (curves.bound.notna() & (curves.outcome == "not_applicable")).any():
         keys.append(key("heuristic bound", linestyle=":"))
