@@ -47,7 +47,7 @@ def test_rotated_quadratics_are_recovered(size, flat):
     rng = np.random.default_rng(0)
     rotation, centre = np.linalg.qr(rng.normal(size=(size, size)))[0], rng.normal(size=size)
     matrix = rotation * np.r_[np.zeros(flat), np.geomspace(1e-3, 3, size - flat)] @ rotation.T
-    found = diagnose(lambda x: (x - centre) @ matrix @ (x - centre) / 2 + 7, np.zeros(size))
+    found = diagnose(lambda x: (x - centre) @ matrix @ (x - centre) / 2 + 7, np.zeros(size), steps=10)
     assert (found.minimum, found.dimension) == (pytest.approx(7, abs=1e-12), flat)
     assert constants(found) == pytest.approx((3, 0 if flat else 1e-3, 1e-3, 1e-3), rel=1e-4, abs=1e-12)
 
