@@ -172,16 +172,17 @@ def test_a_study_follows_the_weights_of_another(tmp_path):
     }
 
 
-def test_a_plain_figure_gets_the_style_and_a_table_of_its_points(tmp_path):
+def test_a_plain_figure_gets_the_style_a_table_of_its_points_and_a_warning(tmp_path):
     code = """
 import matplotlib.pyplot as plt
 def draw():
     figure, axes = plt.subplots()
     axes.plot([1, 2], [3, 4], label="line"), axes.scatter([5], [6]), axes.bar([7], [8]), axes.axhline(0)
+    axes.text(3, 5, "one remark"), axes.text(3, 5, "another")
     return figure
 """
     paper = Paper.bare(tmp_path, RULE.format("a", 'project.figure("f")', "m:draw"), m_py=code)
-    paper.build(config=["style={width: 4, dpi: 50}"])
+    assert '"one remark" overlaps "another"' in paper.snakemake(config=["style={width: 4, dpi: 50}"]).stdout
     assert np.array_equal(pd.read_csv(tmp_path / "figures/data/f.csv")[["x", "y"]], [[1, 3], [2, 4], [5, 6], [7, 8]])
     assert int.from_bytes((tmp_path / "figures/f.png").read_bytes()[16:20]) == 200
 

@@ -67,7 +67,7 @@ def test_its_verdicts_are_computed_and_a_wrong_bound_fails(paper):
     ("file", "old", "new", "expected"),
     [
         ("plots.py", "step $n$", "$n$", {"figures/convergence", "figures/report.html"}),
-        ("config.yaml", "icml", "neurips", {"figures/convergence", "figures/report.html"}),
+        ("config.yaml", "venue: icml", "venue: neurips", {"figures/convergence", "figures/report.html"}),
         ("Snakefile", "over the seeds, with", "with", {"figures/report.html"}),
         ("manuscript.tex", "A bound", "The bound", set()),
     ],

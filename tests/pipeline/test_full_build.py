@@ -58,6 +58,14 @@ def test_every_figure_comes_in_three_formats_with_truetype_fonts(built):
         assert (b"/Type3" in pdf, b"/FontFile2" in pdf, b"<svg" in svg, png[1:4]) == (False, True, True, b"PNG")
 
 
+@pytest.mark.parametrize("width", ["full", "column"])
+def test_no_text_of_any_figure_overlaps_or_is_cut_off(project, width):
+    project.build(config=[STUDY, f"style={{width: {width}}}"])
+    logs = list(project.root.glob("logs/figures/**/*.log"))
+    assert len(logs) > 20
+    assert [line for log in logs for line in log.read_text().splitlines() if "unreadable text" in line] == []
+
+
 def test_the_theorems_get_their_verdicts(built):
     ledger = pd.read_csv(built.root / "figures/claims.csv", index_col="id")
     theorems = ledger.verdict[~ledger.index.str.contains(r"fig|students|\.h\.|g\.smooth")]

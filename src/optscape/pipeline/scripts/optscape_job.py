@@ -5,9 +5,10 @@ import os
 import pickle
 import sys
 import time
+import warnings
 from typing import Any
 
-from optscape.errors import stopping_on_mistakes
+from optscape.errors import OptscapeWarning, stopping_on_mistakes
 from optscape.pipeline.cache.digests import of_file
 from optscape.pipeline.cache.receipts import Receipt
 from optscape.pipeline.cache.recorder import Recorder
@@ -63,6 +64,15 @@ def _hold_to(device: str, user_code: bool, threads: str) -> None:
 
 
 def _log_to(path: str) -> None:
+    """Our own warnings, as of a run that diverged or of clipped text, also reach whoever watches the build."""
+    build, show = os.fdopen(os.dup(sys.stderr.fileno()), "w"), warnings.showwarning
+
+    def show_twice(message: Any, category: type[Warning], *place: Any, **more: Any) -> None:
+        show(message, category, *place, **more)
+        if issubclass(category, OptscapeWarning):
+            print(f"warning: {message} (from {path})", file=build, flush=True)
+
+    warnings.showwarning = show_twice
     log = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_TRUNC | os.O_APPEND, 0o666)
     for stream in (sys.stdout, sys.stderr):
         os.dup2(log, stream.fileno())
