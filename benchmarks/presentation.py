@@ -7,6 +7,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from optscape.plots.canvas import styled
+from optscape.plots.venues import page_width
 from optscape.settings.style import Style
 
 
@@ -27,7 +28,7 @@ def markdown(rows: pd.DataFrame) -> str:
 def plot(rows: pd.DataFrame, path: Path) -> None:
     style, places = Style(), np.arange(len(rows))
     with styled(style):
-        figure = Figure((style.width, 0.9 + 0.33 * len(rows)), layout="constrained")
+        figure = Figure((page_width(style), 0.9 + 0.33 * len(rows)), layout="constrained")
         axes = figure.subplots()
         axes.barh(places, rows.ratio, 0.6, color=style.palette[5], label="measured")
         axes.plot(rows.floor, places, "|", color="black", markersize=15, markeredgewidth=1.5, label="floor")

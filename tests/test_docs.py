@@ -82,6 +82,7 @@ def test_the_reference_has_every_setting_and_option(defaults):
     assert options == set(re.findall(r"--[a-z-]{2,}(?=[` ])", page("commands.md"))) - {
         "--cores",
         "--no-header",
+        "--no-standardise",
         "--help",
         "--version",
     }

@@ -176,6 +176,12 @@ def probe(
     epochs: Annotated[int | None, Option(help="[default: 10000; 0 with --weights]")] = None,
     step_size: Annotated[float | None, Option(help="[default: 0.005]")] = None,
     momentum: Annotated[float | None, Option(help="[default: 0.99]")] = None,
+    standardise: Annotated[
+        bool | None, Option(help="Whether data on which training fails may be standardised. [default: yes]")
+    ] = None,
+    buffers: Annotated[
+        list[str] | None, Option(metavar="NAME", help="An array of --weights that is no parameter. Repeatable.")
+    ] = None,
     filter_axis: Annotated[
         int | None, Option(help="The axis of a weight array's units; -1 for Flax. [default: 0]")
     ] = None,

@@ -27,7 +27,13 @@ def test_csv_keeps_every_digit_and_defuses_formulas(tmp_path):
 
 
 def test_users_text_stays_text_in_pages_and_figures():
-    summary = {"kind": "function", "status": "no minimiser", "minimiser": None, "notes": ["<script>"]}
+    summary = {
+        "kind": "function",
+        "status": "no minimiser",
+        "benign_ball": None,
+        "minimiser": None,
+        "notes": ["<script>"],
+    }
     for page in pages("<b>name", {"summary": summary}, [], []).values():
         assert "&lt;script&gt;" in page
         assert "<b>name" not in page

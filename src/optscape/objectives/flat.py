@@ -46,11 +46,6 @@ def flat_function(objective: Objective | Function, point: Tree) -> tuple[Functio
     return Partial(layout, as_objective(objective).traced(point)), flatten(point), layout
 
 
-def frozen(function: Function, point: Floats) -> Function:
-    """What a flat function computes now, whatever later happens to the variables that it closes over."""
-    return as_objective(function).traced(point)
-
-
 @jax.jit
 def value_and_gradient_at(function: Function, point: Array) -> tuple[Array, Array]:
     value, gradient = jax.value_and_grad(function)(point)
