@@ -1,11 +1,8 @@
 # What every project includes, as RULES: its studies, verdicts, named numbers, report and manuscript.
-import os
 
 from optscape.paper import JOB, Project
-from optscape.pipeline.cache.digests import version
 
 project = Project.of(workflow)
-LIBRARIES = "optscape python jax jaxlib numpy scipy numba pandas matplotlib snakemake".split()
 
 
 include: "studies.smk"
@@ -58,7 +55,7 @@ rule write_report:
         checks="figures/checks.csv",
         figures=project.target(kind="figure", suffix=".png"),
         tables=project.target(kind="table", suffix=".csv"),
-        studies=expand("results/sections/{study}.html", study=study_outputs),
+        studies=expand("results/sections/{study_folder}.html", study_folder=study_outputs),
     output:
         project.add("figures/report.html"),
     params:
@@ -67,7 +64,7 @@ rule write_report:
         papers=project.papers,
         captions=lambda wildcards: project.captions(),
         config=lambda wildcards: project.config.resolved(),
-        versions={library: version(library) for library in LIBRARIES},
+        versions=lambda wildcards: project.versions(),
     script:
         JOB
 

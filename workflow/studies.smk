@@ -1,4 +1,5 @@
-# The entries under `studies:` in the config. The wildcard `study` is a study's folder.
+# The entries under `studies:` in the config. Each name here starts with `study`, to keep clear of a paper's own.
+import os
 import re
 
 from optscape.pipeline.layout import figure_files, folder_names, table_files
@@ -11,18 +12,18 @@ study_outputs = {
     folder: Outputs(study_settings[folder].kind, name, f"figures/studies/{folder}")
     for folder, name in study_names.items()
 }
-for planned in study_outputs.values():
-    project.add(planned.files, "studies")
+for study_output in study_outputs.values():
+    project.add(study_output.files, "studies")
 
 
-def named_outputs(wildcards):
+def study_inputs(wildcards):
     """The files in a study's settings that another rule makes, such as another study's weights."""
-    named = (getattr(study_settings[wildcards.study], key, None) for key in ("data", "weights"))
+    named = (getattr(study_settings[wildcards.study_folder], key, None) for key in ("data", "weights"))
     return [path for path in (os.path.relpath(file) for file in named if file) if is_produced(workflow, path)]
 
 
 wildcard_constraints:
-    study="|".join(map(re.escape, study_names)) or "(?!)",
+    study_folder="|".join(map(re.escape, study_names)) or "(?!)",
     study_part="[^/]+",
     study_file=r"summary\.json|weights\.npz",
 
@@ -30,15 +31,15 @@ wildcard_constraints:
 rule run_study:
     """Run one of the user's studies."""
     input:
-        named_outputs,
+        study_inputs,
     output:
-        "results/studies/{study}.zip",
+        "results/studies/{study_folder}.zip",
     resources:
         mem_mb=4000,
         runtime=120,
     params:
-        call=lambda wildcards: f"optscape.studies.{study_settings[wildcards.study].kind}.entry:run_study",
-        settings=lambda wildcards: study_settings[wildcards.study],
+        call=lambda wildcards: f"optscape.studies.{study_settings[wildcards.study_folder].kind}.entry:run_study",
+        settings=lambda wildcards: study_settings[wildcards.study_folder],
         device=project.common.device,
         user_code=True,
     script:
@@ -48,12 +49,12 @@ rule run_study:
 rule draw_study:
     """Draw one figure of a study."""
     input:
-        study="results/studies/{study}.zip",
+        study="results/studies/{study_folder}.zip",
     output:
-        figure_files("{study_part}", "figures/studies/{study}"),
+        figure_files("{study_part}", "figures/studies/{study_folder}"),
     params:
-        call=lambda wildcards: study_outputs[wildcards.study].figures[wildcards.study_part],
-        title=lambda wildcards: study_outputs[wildcards.study].title,
+        call=lambda wildcards: study_outputs[wildcards.study_folder].figures[wildcards.study_part],
+        title=lambda wildcards: study_outputs[wildcards.study_folder].title,
     script:
         JOB
 
@@ -61,12 +62,12 @@ rule draw_study:
 rule tabulate_study:
     """Write one table of a study."""
     input:
-        study="results/studies/{study}.zip",
+        study="results/studies/{study_folder}.zip",
     output:
-        table_files("{study_part}", "figures/studies/{study}"),
+        table_files("{study_part}", "figures/studies/{study_folder}"),
     params:
-        call=lambda wildcards: study_outputs[wildcards.study].tables[wildcards.study_part],
-        title=lambda wildcards: study_outputs[wildcards.study].title,
+        call=lambda wildcards: study_outputs[wildcards.study_folder].tables[wildcards.study_part],
+        title=lambda wildcards: study_outputs[wildcards.study_folder].title,
     script:
         JOB
 
@@ -74,11 +75,11 @@ rule tabulate_study:
 rule summarise_study:
     """Write a study's summary or weights."""
     input:
-        study="results/studies/{study}.zip",
+        study="results/studies/{study_folder}.zip",
     output:
-        "figures/studies/{study}/{study_file}",
+        "figures/studies/{study_folder}/{study_file}",
     params:
-        call=lambda wildcards: study_outputs[wildcards.study].extras[wildcards.study_file],
+        call=lambda wildcards: study_outputs[wildcards.study_folder].extras[wildcards.study_file],
     script:
         JOB
 
@@ -86,14 +87,14 @@ rule summarise_study:
 rule present_study:
     """Write a study's page, and its section of the report."""
     input:
-        unpack(lambda wildcards: study_outputs[wildcards.study].shown),
-        study="results/studies/{study}.zip",
+        unpack(lambda wildcards: study_outputs[wildcards.study_folder].shown),
+        study="results/studies/{study_folder}.zip",
     output:
-        page="figures/studies/{study}/report.html",
-        section="results/sections/{study}.html",
+        page="figures/studies/{study_folder}/report.html",
+        section="results/sections/{study_folder}.html",
     params:
         call="optscape.studies.page:pages",
-        name=lambda wildcards: study_names[wildcards.study],
+        name=lambda wildcards: study_names[wildcards.study_folder],
     script:
         JOB
 

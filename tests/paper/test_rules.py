@@ -250,3 +250,13 @@ def test_jobs_after_a_checkpoint_are_cached_and_never_stale(tmp_path):
     paper.replace("Snakefile", '"a", 1', '"a", 2')
     paper.build()
     assert json.loads(paper.text("results/joined.json")) == [["a", 2]]
+
+
+def test_snakemakes_own_features_work_on_a_rule_that_calls_a_function(tmp_path):
+    rule = RULE.format("a", '"{study}.json"', "m:f").replace(
+        "    script", '    message: "Calling {params.call}"\n    script'
+    )
+    paper = Paper.bare(tmp_path, f"{rule}include: RULES\n", m_py="def f(): return [1]")
+    assert "Calling m:f" in paper.snakemake("mine.json").stdout
+    assert "mine.json" in paper.snakemake("mine.json", "--summary").stdout
+    assert "write_ledger" in paper.snakemake("--rulegraph").stdout

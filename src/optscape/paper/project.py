@@ -7,6 +7,7 @@ from typing import Any
 
 from optscape.errors import InputError, nearest, stopping_on_mistakes
 from optscape.paper.config import Common, Config, read_values
+from optscape.pipeline.cache.digests import version
 from optscape.pipeline.layout import JOB, figure_files, folder_name, table_files, workflow_folder
 from optscape.settings.base import Part, Section
 from optscape.settings.catalogue import Caption, Captions, Paper, read_paper
@@ -17,6 +18,7 @@ __all__ = ["JOB", "RULES", "Project", "Variants"]
 RULES = str(workflow_folder() / "workflow/report.smk")
 """The rules that every project includes: studies, verdicts, named numbers, the report and the manuscript."""
 ALL = "all"
+_REPORTED = "optscape python jax jaxlib numpy scipy numba pandas matplotlib snakemake"
 _GLOBAL = "_optscape_project"
 
 
@@ -102,6 +104,10 @@ class Project:
     @property
     def claims(self) -> dict[str, Any]:
         return {name: claim for paper in self.papers for name, claim in paper.by_id.items()}
+
+    def versions(self) -> dict[str, str | None]:
+        """For the report."""
+        return {library: version(library) for library in _REPORTED.split()}
 
     def captions(self) -> Captions:
         """A figure or table that no captions.toml describes has the docstring of its rule."""

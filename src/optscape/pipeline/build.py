@@ -10,6 +10,7 @@ import sys
 from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from snakemake.dag import DAG
@@ -55,8 +56,7 @@ class Build(Workflow):
         super()._prepare_dag(*arguments, **options | {"nolock": True})
         if self.is_main_process:
             self.dag.__class__, self.dag.reviewed, self.dag.protected = _Graph, set(), set()
-            compare = self.persistence.input_changed
-            self.persistence.input_changed = lambda job, *more: () if _is_call(job) else compare(job, *more)
+            self.persistence.input_changed = partial(_input_changed, self.persistence.input_changed)
 
     def execute(self, executor_plugin: Any, *arguments: Any, **options: Any) -> Any:
         if not self.is_main_process or executor_plugin.common_settings.dryrun_exec:
@@ -124,8 +124,8 @@ class _Graph(DAG):
         for job in jobs:
             if job not in self.reviewed and not any(file.flags.get("checkpoint_target") for file in job.input):
                 self.reviewed.add(job)
-                receipt = receipt_of(job.params.order.job.name)
-                if cause := receipt.change(job.params.order.key):
+                receipt = receipt_of(job.params.optscape_order.job.name)
+                if cause := receipt.change(job.params.optscape_order.key):
                     self.forcefiles.update(job.output)
                     causes[cause] += bool(receipt.key)
                 else:
@@ -137,7 +137,7 @@ class _Graph(DAG):
     def _protect(self) -> None:
         """Before Snakemake removes any output."""
         at_risk = list(self.jobs if self.workflow.deleting else self.needrun_jobs())
-        orders = [job.params.order for job in at_risk if _is_call(job) and job not in self.protected]
+        orders = [job.params.optscape_order for job in at_risk if _is_call(job) and job not in self.protected]
         self.protected.update(at_risk)
         if self.workflow.local_exec and not self.workflow.deleting and any(order.device == "gpu" for order in orders):
             _require_gpu()  # A cluster's login node needs none.
@@ -148,22 +148,29 @@ class _Graph(DAG):
             self.workflow.replaced.keep(file)
 
     def refuse_overtaken_jobs(self) -> None:
-        """A job's first run may read another job's output that it does not declare, before that is made again."""
-        ran = [job for job in self.finished_jobs if job.output]
-        made = {str(output) for job in ran for output in job.output}
+        """A job may read or look for another job's output without declaring it, before that is made."""
+        if not (made := {os.path.realpath(output) for job in self.finished_jobs for output in job.output}):
+            return
+        made |= set(map(os.path.dirname, made)) - {os.getcwd()}
         digests.forget()
-        for job in filter(_is_call, ran):
-            receipt = Receipt.read(Receipt.path(job.params.order.job.name))
-            for name in made & receipt.files.keys() - {*receipt.key.get("inputs", ()), *receipt.outputs}:
-                if receipt.files[name] != digests.of_file(name):
+        for job in filter(_is_call, self.jobs):
+            receipt = Receipt.read(Receipt.path(job.params.optscape_order.job.name))
+            own = {os.path.dirname(output) for output in receipt.outputs}
+            for name in receipt.undeclared() - own:
+                if os.path.realpath(name) in made and receipt.has_changed(name):
                     raise InputError(
                         f"{job.output[0]} was computed from {name}, which this build has since replaced. "
-                        "Build again: the two jobs will then run in order"
+                        "Build again, or make it an input of that rule"
                     )
 
 
 def _is_call(job: Any) -> bool:
     return isinstance(job.rule, CallRule)
+
+
+def _input_changed(compare: Callable[..., Any], job: Any, *places: Any, **named: Any) -> Any:
+    """Receipts compare a call's inputs. Snakemake would count those that were learned from its last run."""
+    return () if _is_call(job) else compare(job, *places, **named)
 
 
 def _require_gpu() -> None:

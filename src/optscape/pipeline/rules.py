@@ -48,8 +48,9 @@ class CallRule(Rule):
 
     def _read_from_other_jobs(self, wildcards: Any) -> Iterator[str]:
         receipt = receipt_of(job_name([str(output) for output in self.expand_output(dict(wildcards.items()))[0]]))
-        for name in receipt.files.keys() - {*receipt.key.get("inputs", ()), *receipt.outputs}:
-            if ":" not in name and is_produced(self.workflow, path := os.path.relpath(os.path.realpath(name))):
+        for name in receipt.undeclared() & receipt.files.keys():
+            paths = (name, os.path.relpath(os.path.realpath(name)))
+            if path := next((path for path in paths if is_produced(self.workflow, path)), None):
                 yield path
 
     def expand_params(self, wildcards: Any, input: Any, output: Any, job: Any, omit_callable: bool = False) -> Any:
@@ -59,7 +60,23 @@ class CallRule(Rule):
             return params, []
         folders = [self.basedir.get_path_or_uri(secret_free=True), self.workflow.basedir, os.getcwd()]
         call = Job(_by_name(input), _by_name(output), dict(params.items()), self.style)
-        return type(params)(fromdict={"order": _Order(call, list(dict.fromkeys(map(str, folders))), self.name)}), []
+        order = _Order(call, list(dict.fromkeys(map(str, folders))), self.name)
+        return type(params)(
+            fromdict={name: _Shown(value) for name, value in params.items()} | {"optscape_order": order}
+        ), []
+
+
+class _Shown:
+    """A param for a rule's `message`. It does not travel to the script."""
+
+    def __init__(self, value: Any) -> None:
+        self._value = value
+
+    def __repr__(self) -> str:
+        return str(self._value)
+
+    def __reduce__(self) -> Any:
+        return str, ()
 
 
 class _Order:

@@ -53,7 +53,7 @@ class Receipt:
 
     @cached_property
     def _declared(self) -> set[str]:
-        return {*self.key["inputs"], *self.outputs}
+        return {*self.key.get("inputs", ()), *self.outputs}
 
     def vouches_for(self, output: str) -> bool:
         """Whether a file is as the job left it."""
@@ -71,9 +71,17 @@ class Receipt:
         )
         names = self.variables.keys() | (environment.lasting_names() if self.all_variables else set())
         yield from (f"${name} changed" for name in names if _variable(name) != self.variables.get(name))
-        for found, digest in ((self.files, digests.of_file), (self.looked_at, digests.of_presence)):
-            changed = (name for name, then in found.items() if not self._same(name, then, digest))
-            yield from (f"{name.replace(OURS, 'optscape/')} changed" for name in changed)
+        changed = filter(self.has_changed, (*self.files, *self.looked_at))
+        yield from (f"{name.replace(OURS, 'optscape/')} changed" for name in changed)
+
+    def undeclared(self) -> set[str]:
+        """The user's files that the job read or looked for, though its rule does not name them."""
+        return {name for name in (*self.files, *self.looked_at) if not name.startswith(OURS)} - self._declared
+
+    def has_changed(self, name: str) -> bool:
+        if name in self.files:
+            return not self._same(name, self.files[name], digests.of_file)
+        return not self._same(name, self.looked_at[name], digests.of_presence)
 
     def _same(self, name: str, then: str | None, digest: Callable[[str], str | None]) -> bool:
         """In a moved or copied project, a user's code may open the file at its old place or at the new one.

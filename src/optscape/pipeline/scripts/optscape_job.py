@@ -83,4 +83,4 @@ if __name__ == "__main__":
     _log_to(snakemake.log[0])
     keep_interrupts()
     with stopping_on_mistakes():
-        main(snakemake.params.order)
+        main(snakemake.params.optscape_order)
