@@ -34,6 +34,8 @@ IDENTIFIERS = {
     "named in camel case": ("PassengerId", RNG.integers(0, 10**6, ROWS)),
     "named and repeated": ("patient_id", COUNT // 6),
     "named like a serial": ("Sample code number", RNG.integers(10**5, 10**7, ROWS)),
+    "named like a serial, in short": ("patient_nbr", COUNT**4 % 999983),
+    "a shuffled index": ("index", COUNT * 7 % ROWS),
     "text": ("who", [f"Dr {n:x}y" for n in COUNT]),
     "text with twins": ("who", [f"Dr {n % 100:x}y" for n in COUNT]),
     "text that starts with digits": ("uuid", [f"{n}f-a" for n in COUNT]),
@@ -45,6 +47,10 @@ DOUBTFUL = {
     "ranks": ("wealth", RNG.permutation(ROWS)),
     "accounts": ("account", RNG.integers(10**7, 10**8, ROWS)),
     "subjects": ("Subject", COUNT // 4),
+    "groups of one size": ("Rat", COUNT // 3 + 1),
+    "a quantity named like a serial": ("Reynolds number", COUNT**3 % 9973 + 2000),
+    "a gas": ("NO", COUNT**2 % 9973),
+    "a grid through 0": ("x", COUNT - 60),
 }
 MEASUREMENTS = {
     "an inner diameter": ("ID", RNG.random(ROWS)),
@@ -53,6 +59,7 @@ MEASUREMENTS = {
     "hours of the day": ("hour", COUNT % 24),
     "all different": ("price", RNG.integers(500, 10**6, ROWS)),
     "a word in -id": ("lipid", RNG.integers(100, 300, ROWS)),
+    "a flag": ("has_id", COUNT % 2),
     "a count": ("room number", RNG.integers(1, 9, ROWS)),
 }
 
@@ -132,7 +139,7 @@ def test_a_matrix_keeps_its_row_numbers_but_says_so(tmp_path):
         assert [note[:25] for note in data.notes] == ["Feature 2 counts the rows"]
 
 
-@pytest.mark.parametrize("mark", ["", "?", "NA", "nan"])
+@pytest.mark.parametrize("mark", ["", "?", "NA", "<NA>", "nan"])
 def test_rows_with_missing_cells_are_dropped_as_pandas_drops_them(save, mark):
     frame = FRAME.mask(np.random.default_rng(1).random(FRAME.shape) < 0.05)
     frame.loc[frame.width.isna(), "colour"] = "grey"  # A category that only dropped rows have.
@@ -219,6 +226,12 @@ def test_parquet_gives_its_values_exactly(tmp_path):
     assert_holds(read_dataset(path, missing="drop"), frame.dropna())
     path.write_bytes(path.read_bytes()[:-9])
     assert "Parquet file cannot be read" in refusal(path)
+
+
+def test_parquet_may_hold_bytes_that_are_no_text(tmp_path):
+    frame = inserted(1, "raw", [b"\x01", b"\xff"] * (ROWS // 2))
+    frame.to_parquet(tmp_path / "t.parquet")
+    assert_holds(read_dataset(tmp_path / "t.parquet"), frame)
 
 
 def test_arff_keeps_its_names(tmp_path):

@@ -43,6 +43,7 @@ def read_arff(text: Text) -> Table:
 def _table(frame: pd.DataFrame, names: list[str]) -> Table:
     def cells(index: int) -> pa.ChunkedArray:
         column = frame.iloc[:, index]  # Arrow writes each double so that it reads back the same.
+        column = column.map(str, na_action="ignore") if column.dtype == object else column  # Bytes may be no text.
         typed = pa.array(column.astype(float if column.dtype.kind == "f" else str))
         return pa.chunked_array(pc.utf8_trim_whitespace(typed.cast(pa.large_string()).fill_null("")))
 

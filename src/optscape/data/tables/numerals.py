@@ -11,7 +11,7 @@ from optscape.arrays import Floats
 
 Mask = NDArray[np.bool_]
 
-MISSING = ("", "na", "n/a", "#n/a", "nan", "-nan", "null", "?", "inf", "+inf", "-inf", "infinity", "-infinity")
+MISSING = ("", "na", "<na>", "n/a", "#n/a", "nan", "-nan", "null", "?", "inf", "+inf", "-inf", "infinity", "-infinity")
 NUMBER = {
     mark: rf"[+-]?(?:(?:\d+|[1-9]\d{{0,2}}(?:[{grouping} '’]\d{{3}})+)(?:[{mark}]\d*)?|[{mark}]\d+)"
     r"(?:[eE][+-]?\d+)?"
