@@ -41,6 +41,14 @@ def test_a_users_norm_runs_like_the_built_in_despite_its_nan_slope_at_zero():
     assert own.curves["mean"].tolist() == pytest.approx(built_in.curves["mean"].tolist(), rel=1e-3)
 
 
+def test_a_regulariser_needs_only_a_reverse_derivative():
+    ridge = jax.custom_vjp(lambda w: w @ w / 2)
+    ridge.defvjp(lambda w: (ridge(w), w), lambda w, back: (back * w,))
+    own, built_in = (sweep(DATA, regulariser, curvatures=[1], **SHORT) for regulariser in (ridge, "l2"))
+    assert own.optimum == pytest.approx(built_in.optimum)
+    assert own.theorem3["smoothness"] == pytest.approx(np.sum(FEATURES**2, axis=1).max() / 4 + 0.001)
+
+
 def test_an_l1_penalty_on_arrays_in_memory_gets_its_curvature():
     found = sweep(
         (FEATURES, np.where(DATA.targets > 0, "b", "a")),

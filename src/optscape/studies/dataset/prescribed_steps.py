@@ -2,10 +2,10 @@
 
 from typing import Any
 
-import jax
 import numpy as np
 import pandas as pd
 
+from optscape.errors import InputError
 from optscape.geometry.optimum import Optimum
 from optscape.geometry.spectrum import Hessian
 from optscape.objectives.linear import LinearModel
@@ -46,7 +46,9 @@ def prescribe_steps(
 
 def _penalty_curvature(model: LinearModel, optimum: Optimum) -> float:
     """The largest second derivative at the minimiser; a kink there counts as none."""
-    ones = np.ones_like(optimum.weights)
-    if not np.isfinite(jax.jvp(jax.grad(lambda w: model.penalty(w).sum()), (optimum.weights,), (ones,))[1]).all():
+    hessian = Hessian(model.penalty, optimum.weights)
+    try:
+        hessian @ np.ones_like(optimum.weights)
+    except InputError:  # It is not finite.
         return 0.0
-    return max(float(Hessian(model.penalty, optimum.weights).eigenvalues(tolerance=1e-3).values[0]), 0.0)
+    return max(float(hessian.eigenvalues(tolerance=1e-3).values[0]), 0.0)
