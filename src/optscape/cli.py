@@ -213,8 +213,7 @@ def _study(kind: str, options: dict[str, Any]) -> None:
 
     device, out, as_json = options.pop("device"), options.pop("out"), options.pop("json")
     settings = validate(KINDS[kind], {name: value for name, value in options.items() if value is not None}, "options")
-    # A network's projections compile its data in, as a user's function may.
-    own_process(user_code=kind == "network" or any(is_reference(str(value)) for value in options.values()))
+    own_process(user_code=any(is_reference(str(value)) for value in options.values()))
 
     def compute() -> Any:
         with redirect_stdout(sys.stderr):  # A user's file may print.

@@ -52,6 +52,15 @@ def test_features_of_any_form_and_type_become_doubles(form):
     assert model.value([0, 0]) == pytest.approx(np.log(2))
 
 
+@pytest.mark.parametrize("form", [np.array, csr_array])
+def test_a_model_keeps_the_data_that_it_was_made_from(form):
+    features, targets = form(np.eye(2)), np.array([1.0, 3.0])
+    model = LinearModel(features, targets, "none", loss="squared")
+    features *= 2
+    targets *= 5
+    assert model.value(np.ones(2)) == 1
+
+
 def test_repeated_entries_are_added_up_in_a_copy():
     features = csr_array(([1.0, 2.0], [0, 0], [0, 2]))
     assert LinearModel(features, [1]).features.data.tolist() == [3]

@@ -7,7 +7,7 @@ import optax
 import pytest
 from jax.tree_util import Partial
 
-from optscape import GradientDescent, Hessian, Objective, run
+from optscape import GradientDescent, Hessian, LinearModel, Objective, Regression, nearest_minimiser, run
 from optscape.objectives.flat import flat_function
 
 START = np.array([1.0, 2.0])
@@ -37,6 +37,34 @@ def jit_in_scan(box):
     return lambda x: jax.lax.scan(lambda total, _: (total + nested_jit(box)(x) / 2, None), 0.0, length=2)[0]
 
 
+def kept_helper(box):
+    helper = jax.jit(lambda y: box["number"] * (y @ y))
+    return lambda x: helper(x) / 2
+
+
+def kept_loop_body(box):
+    def body(total, entry):
+        return total + box["number"] * entry**2 / 2, None
+
+    return lambda x: jax.lax.scan(body, 0.0, x)[0]
+
+
+def kept_checkpoint(box):
+    helper = jax.checkpoint(lambda y: box["number"] * (y @ y))
+    return lambda x: helper(x) / 2
+
+
+def kept_piece(box):
+    pieces = [lambda y: box["number"] * y**2 / 2, 0.0]
+    return lambda x: jnp.piecewise(x, [x > 0], pieces).sum()
+
+
+def helper_in_rule(box):
+    slope, function = jax.jit(lambda x: box["number"] * x), jax.custom_vjp(lambda x: x @ x / 2)
+    function.defvjp(lambda x: (function(x), x), lambda x, back: (back * slope(x),))
+    return function
+
+
 def forward_rule(box):
     """Only the rule reads s, so the value is that of s = 1."""
     function = jax.custom_jvp(lambda x: x @ x / 2)
@@ -59,6 +87,7 @@ def second_rule(box):
 
 
 KINDS = [closed_over, scalar_array, argument, jitted, nested_jit, jit_in_scan, forward_rule, reverse_rule, second_rule]
+KINDS += [kept_helper, kept_loop_body, kept_checkpoint, kept_piece, helper_in_rule]
 
 
 @pytest.fixture
@@ -98,6 +127,17 @@ def test_an_unchanged_function_shares_compiled_code(kind, box):
     assert len(traces) == 1
 
 
+def test_a_function_without_helpers_is_traced_once():
+    traces = []
+
+    def function(x):
+        traces.append(1)
+        return jnp.linalg.norm(jnp.where(x > 0, jax.nn.softplus(x), jax.nn.relu(x)))
+
+    Objective(function).traced(START)
+    assert len(traces) == 1
+
+
 def test_a_snapshot_outlives_a_deleted_array():
     scales = jnp.ones(2)
     function = Objective(lambda x: scales @ x).traced(START)
@@ -122,9 +162,21 @@ def test_callbacks_that_print_alike_are_told_apart():
     assert (value(1), value(2)) == (3, 6)
 
 
+def test_a_regulariser_and_a_network_follow_their_helpers(box):
+    model = LinearModel(np.eye(2), np.zeros(2), kept_helper(box), 1.0, "squared")
+    helper = jax.jit(lambda weights, inputs: box["number"] * inputs @ weights)
+    regression = Regression(lambda weights, inputs: helper(weights, inputs), np.array([[0.0, 1.0]]), np.array([3.0]))
+    for scale in (1, 3):
+        assert model.value(START) == pytest.approx((1 / 4 + scale / 2) * START @ START)
+        assert nearest_minimiser(regression, START).point == pytest.approx([1, 3 / scale])
+        triple(box)
+
+
 def test_optimisers_observers_and_schedules_are_read_at_each_run(box):
+    helper = jax.jit(lambda gradient: -0.1 * box["number"] * gradient)
+
     def update(gradient, state, params=None):
-        return jax.jit(lambda g: -0.1 * box["array"] * g)(gradient), state
+        return helper(gradient), state
 
     def observe(now, then, coefficients):
         return {"scaled": box["number"] * now.point[0]}

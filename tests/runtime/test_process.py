@@ -102,14 +102,7 @@ def test_a_command_keeps_no_code_once_a_users_file_runs_whatever_its_name(tmp_pa
 
 
 @pytest.mark.thorough
-def test_a_probe_keeps_no_code(tmp_path):
-    write_table(tmp_path / "table.csv", 0)
-    python(tmp_path, *PROBE)
-    assert not compiled_code(tmp_path)
-
-
-@pytest.mark.thorough
-@pytest.mark.parametrize("arguments", [SWEEP, [*SWEEP, "--regulariser=g"]])
+@pytest.mark.parametrize("arguments", [SWEEP, [*SWEEP, "--regulariser=g"], PROBE])
 def test_the_code_that_a_command_keeps_does_not_depend_on_the_data(arguments, tmp_path):
     """An entry's name is a hash of the program with its constants. Here every program is kept, however quick."""
     entries = []

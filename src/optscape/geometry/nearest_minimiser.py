@@ -2,9 +2,11 @@
 
 from collections import deque
 from dataclasses import dataclass
+from functools import partial
 
 import jax
 import numpy as np
+from jax.tree_util import Partial
 from scipy.optimize import LbfgsInvHessProduct, minimize
 
 from optscape.arrays import Array, Floats, Tree
@@ -14,6 +16,7 @@ from optscape.geometry.spectrum import hessian_operator
 from optscape.objectives.flat import flat_function, flatten, value_and_gradient_at
 from optscape.objectives.networks import Regression
 from optscape.objectives.objective import as_point
+from optscape.objectives.snapshots import snapshot
 from optscape.runtime.precision import double_precision
 from optscape.runtime.threads import one_blas_thread
 from optscape.theory.conditions import aiming_ratio
@@ -25,6 +28,8 @@ NORMAL = 1e-6
 MOST_STEPS = 100
 MOST_RESIDUALS = 1000
 MOST_JACOBIAN_ENTRIES = 2 * 10**7
+
+_call = jax.jit(lambda function, weights: function(weights))
 
 
 @dataclass(frozen=True)
@@ -58,25 +63,24 @@ def size_objection(regression: Regression, parameters: int) -> str | None:
 
 
 class Interpolants:
-    """The manifold of weights with zero loss, compiled once for one network and its data."""
+    """The manifold of weights with zero loss, for one network and its data as they are now."""
 
     @double_precision()
     def __init__(self, regression: Regression, like: Tree) -> None:
         self._function, flat, self.layout = flat_function(regression.objective, like)
-        inputs, targets = regression.inputs, regression.targets
         if objection := size_objection(regression, len(flat)):
             raise InputError(objection)
-        self._target_square = float(np.mean(targets**2))
+        self._target_square = float(np.mean(regression.targets**2))
 
         def residuals(weights: Array, x: Array, y: Array) -> Array:
             return regression.residuals(self.layout.unflatten(weights), x, y)
 
-        def linearised(weights: Array) -> tuple[Array, Array]:
+        def linearised(inputs: Array, targets: Array, weights: Array) -> tuple[Array, Array]:
             # One backward pass a row costs a hundredth of one over all rows for each residual.
             rows = jax.vmap(jax.jacrev(residuals), (None, 0, 0))(weights, inputs[:, None], targets[:, None])
             return residuals(weights, inputs, targets), rows.reshape(targets.size, -1)
 
-        self._linearised = jax.jit(linearised)
+        self._linearised = partial(_call, snapshot(Partial(linearised, regression.inputs, regression.targets), flat))
 
     @double_precision()
     def project(self, weights: Tree) -> Projection:

@@ -1,6 +1,7 @@
 """Read, compare and copy jaxprs, JAX's records of what a traced function computes."""
 
 import hashlib
+import os
 from collections.abc import Hashable, Iterator
 from typing import Any
 
@@ -8,10 +9,14 @@ import jax
 import numpy as np
 from jax.extend.core import ClosedJaxpr, Jaxpr, Literal, jaxprs_in_params
 
+import optscape
 from optscape.arrays import Array
 
 CUSTOM_RULES = ("custom_jvp_call", "custom_vjp_call")
 """These primitives keep their derivative rules as Python functions, which run only when a derivative is taken."""
+_CONTROL_FLOW = ("scan", "while", "cond", "stop_gradient")
+"""The last is the mark that a branch leaves under `jax.vmap`, as in `jnp.piecewise`."""
+_LIBRARIES = (jax.__path__[0] + os.sep, optscape.__path__[0] + os.sep)
 
 
 def equations(jaxpr: Any) -> Iterator[Any]:
@@ -24,6 +29,20 @@ def equations(jaxpr: Any) -> Iterator[Any]:
 
 def uses(jaxpr: Any, *primitives: str) -> bool:
     return any(equation.primitive.name in primitives for equation in equations(jaxpr))
+
+
+def has_helpers(jaxpr: Any) -> bool:
+    """Whether it holds a loop, a branch, or a jitted function or derivative rule that is neither JAX's nor ours.
+
+    JAX answers for those from its first trace of them, whatever has become of the variables that they read.
+    """
+
+    def foreign(part: Any) -> bool:
+        return hasattr(part, "debug_info") and not (part.debug_info.func_filename or "").startswith(_LIBRARIES)
+
+    return uses(jaxpr, *_CONTROL_FLOW) or any(
+        foreign(getattr(part, "jaxpr", part)) for equation in equations(jaxpr) for part in equation.params.values()
+    )
 
 
 def signature(jaxpr: Any) -> Hashable:

@@ -11,7 +11,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, issparse
 
 from optscape.arrays import Array, Floats
 from optscape.errors import InputError, require_choice, require_non_negative
@@ -83,7 +83,8 @@ def checked_examples(features: Any, targets: Any) -> tuple[csr_array, Floats]:
 class LinearModel:
     """F(w) = mean loss(xᵢᵀw, yᵢ) + strength × regulariser(w), without an intercept.
 
-    `features` may be dense or sparse. The regulariser is a name in `REGULARISERS` or a JAX function of the weights.
+    `features` may be dense or sparse, and the model keeps its own copy of them and of the targets. The regulariser is a
+    name in `REGULARISERS` or a JAX function of the weights.
     """
 
     features: csr_array
@@ -100,8 +101,8 @@ class LinearModel:
         features, targets = checked_examples(self.features, self.targets)
         if self.loss == "logistic" and not (np.abs(targets) == 1).all():
             raise InputError("the logistic loss needs the targets −1 and +1; Dataset.of converts two other labels")
-        object.__setattr__(self, "features", features)
-        object.__setattr__(self, "targets", targets)
+        object.__setattr__(self, "features", features.copy() if issparse(self.features) else features)
+        object.__setattr__(self, "targets", targets.copy())
         if self.strength == 0:
             object.__setattr__(self, "regulariser", "none")
 
@@ -131,7 +132,9 @@ class LinearModel:
             return self.penalty(weights)
         import jax.numpy as jnp  # Only here, since the named regularisers need no JAX.
 
+        from optscape.objectives.snapshots import snapshot
         from optscape.runtime.precision import double_precision
 
         with double_precision():
-            return np.apply_along_axis(lambda column: float(jnp.sum(self.penalty(jnp.asarray(column)))), 0, weights)
+            penalty = snapshot(lambda column: jnp.sum(self.penalty(column)), np.zeros(len(weights)))
+            return np.apply_along_axis(lambda column: float(penalty(jnp.asarray(column))), 0, weights)

@@ -17,7 +17,7 @@ from jax.tree_util import Partial
 from optscape.arrays import Array, Tree
 from optscape.errors import InputError, first_line, user_line
 from optscape.objectives.derivatives import UNDIFFERENTIABLE, compiles, hessian_product
-from optscape.objectives.jaxprs import CUSTOM_RULES, detached, digest, signature, uses
+from optscape.objectives.jaxprs import CUSTOM_RULES, detached, digest, has_helpers, signature, uses
 
 MAY_LACK_GRADIENTS = ("while", "pure_callback", "io_callback")
 
@@ -47,10 +47,18 @@ def snapshot(function: Callable[..., Tree], *arguments: Tree) -> Partial:
     return shared(trace(function, *arguments))
 
 
-def trace(function: Callable[..., Tree], *arguments: Tree) -> Partial:
-    """A snapshot that still has its own custom derivative rules, which `with_derivatives` reads."""
+def trace(function: Callable[..., Tree], *arguments: Tree, afresh: bool = False) -> Partial:
+    """A snapshot that still has its own custom derivative rules, which `with_derivatives` reads.
+
+    Tracing `afresh` also reads the helpers that JAX remembers. It costs time and memory, so it is done where needed.
+    """
     function = as_pytree(function)
-    traced, shapes = jax.make_jaxpr(lambda f, *each: f(*each), return_shape=True)(function, *arguments)
+    # JAX reuses a trace only under the same named axes, so an unused one with a new name makes it read them again.
+    axes = [(object(), 1)] if afresh else []
+    record = jax.make_jaxpr(lambda f, *each: f(*each), axis_env=axes, return_shape=True)
+    traced, shapes = record(function, *arguments)
+    if not afresh and has_helpers(traced.jaxpr):
+        return trace(function, *arguments, afresh=True)
     program = Program(signature(traced.jaxpr), jax.tree.structure(shapes), detached(traced.jaxpr))
     return Partial(program, copied([*traced.consts, *jax.tree.leaves(function)]))
 
@@ -93,7 +101,8 @@ def with_derivatives(value: Partial, point: Tree, *more: Tree, order: int = 2) -
 
     def keep(derivative: Callable[..., Tree], *arguments: Tree) -> Any:
         """They share the value's data, which may be large."""
-        return snapshot(lambda data, *each: derivative(Partial(program, data), *each), data, *arguments)
+        afresh = has_helpers(program.jaxpr)  # A rule is read only once, so the first trace must be the fresh one.
+        return shared(trace(lambda d, *each: derivative(Partial(program, d), *each), data, *arguments, afresh=afresh))
 
     second = Partial(_Missing("this snapshot keeps no second derivative"), [])
     try:
