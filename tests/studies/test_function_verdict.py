@@ -36,13 +36,15 @@ def plain_path(function, start, settings, steps):
     return np.array(points), np.array(lookaheads)
 
 
+def bumped_bowl(curvatures, place, height, width):
+    height, width = np.array([[height], [width]])  # As arrays, all values share one compilation.
+    return lambda x: curvatures @ x**2 / 2 + height @ jnp.exp(-jnp.sum((x - place) ** 2) / (2 * width**2))
+
+
 def test_a_bump_that_only_a_run_meets_revises_the_constants_and_the_runs():
     curvatures, start = np.linspace(0.1, 1, 40), np.ones(40)
     place = start - curvatures * start  # Where a step of 1/L lands, on the bowl alone.
-
-    def bumped(x):
-        return curvatures @ x**2 / 2 + 1e-4 * jnp.exp(-jnp.sum((x - place) ** 2) / (2 * 0.003**2))
-
+    bumped = bumped_bowl(curvatures, place, 1e-4, 0.003)
     found = diagnose(bumped, start, **BRIEF)
     eigenvalues = np.linalg.eigvalsh(jax.hessian(bumped)(place))
     assert found.convexity <= eigenvalues[0] * (1 - 1e-9) < -10
@@ -54,11 +56,7 @@ def test_a_bump_that_only_a_noisy_run_meets_counts_too():
     curvatures, start, noise = np.linspace(0.1, 1, 40), np.ones(40), GaussianNoise(multiplicative=1.0)
     bowl = run(lambda x: curvatures @ x**2 / 2, GradientDescent(0.5), start, 2, noise=noise, runs=30).final
     place = bowl[np.argsort(np.linalg.norm(bowl, axis=1))[15]] + 1e-3 * np.eye(40)[7]
-
-    def bumped(x):
-        return curvatures @ x**2 / 2 + 0.05 * jnp.exp(-jnp.sum((x - place) ** 2) / (2 * 1e-3**2))
-
-    found = diagnose(bumped, start, **BRIEF)
+    found = diagnose(bumped_bowl(curvatures, place, 0.05, 1e-3), start, **BRIEF)
     assert found.smoothness == pytest.approx(0.05 / 1e-3**2, rel=1e-2)
     assert found.status != "benign"
 

@@ -1,23 +1,26 @@
 """Search a region for the worst point of each condition: sample across scales, scan lines, then refine."""
 
+from collections import deque
 from collections.abc import Sequence
 
-import jax
 import numpy as np
+from numpy.typing import NDArray
 
 from optscape.arrays import Floats, Integers
 from optscape.geometry.field import length, unit
 from optscape.geometry.ledger import Ledger, Witness
-from optscape.geometry.scores import RATIOS, SCORES, chord_scores, ratio_scores
+from optscape.geometry.scores import SCORES, chord_scores, ratio_scores
 from optscape.runtime.progress import track
 
 SMALLEST_SHARE = 1e-6
 """How close to the minimisers the search goes, as a share of the region's size."""
 MOST_ROUNDS = 80
 PATIENCE = 6
-"""Refinement ends after this many rounds in a row without gain."""
-
-_partials = jax.jit(lambda ratio, *arguments: jax.grad(ratio, (0, 1, 2))(*arguments), static_argnums=0)
+"""A score is left alone after this many rounds in a row without gain."""
+MOST_TRIES = 64
+"""Around each witness, in one such round."""
+TRAIL = 8
+"""So many of a witness's past places are remembered."""
 
 
 class Survey:
@@ -34,12 +37,13 @@ class Survey:
         centre = self.minimisers.centre
         # On a quadratic, every worst point lies on one of the extreme eigenvectors across the minimisers.
         ways = np.vstack([self.minimisers.bend.vectors[[self.minimisers.softest_index, -1]], unit(start - centre)])
-        self.points = self.region.sample(np.vstack([ways, -ways]), SMALLEST_SHARE, ledger.rng)
+        self.points = self.region.sample(np.vstack([ways, -ways]), ledger.anchors(shell), SMALLEST_SHARE, ledger.rng)
         scale = float(np.quantile(length(self.points - centre), 0.9))
         ledger.closest = min(ledger.closest, SMALLEST_SHARE * max(scale, float(length(centre))), 1e-3 * scale)
         samples = ledger.consider(self.points)
         self.samples, self.lost = samples.dropna(subset="distance"), int(samples.distance.isna().sum())
         self._settled = np.full(len(SCORES), np.inf)
+        self._trails = {name: deque[Floats](maxlen=TRAIL) for name in SCORES}
 
     @property
     def witnesses(self) -> dict[str, Witness]:
@@ -65,6 +69,11 @@ class Survey:
         """Whether a point is known at which aiming fails or f is undefined."""
         return self.ledger.innermost_failure >= self.shell
 
+    @property
+    def discarded(self) -> bool:
+        """A smaller ball is of use only if it is benign, so its search ends once it is refuted."""
+        return self.shell > 0 and self.refuted
+
     def try_to_refute(self) -> bool:
         """Refine aiming alone, and only while it falls fast enough to matter for its sign."""
         idle = 0
@@ -72,7 +81,7 @@ class Survey:
             if self.refuted or idle == PATIENCE // 2:
                 break
             before = self.witnesses["aiming"].score
-            self._refine(["aiming"])
+            self._refine(["aiming"], self.field.batch)
             idle = 0 if self.witnesses["aiming"].score < 0.99 * before else idle + 1
         return self.refuted
 
@@ -80,13 +89,14 @@ class Survey:
         """Refine whatever is new until no score improves, then make the estimated eigenvalues exact."""
         if np.array_equal(self.scores, self._settled):
             return
-        idle = 0 if _gained(self._settled, self.scores) else PATIENCE
+        idle = np.where(_gained(self._settled, self.scores), 0, PATIENCE)
         for _ in track(range(MOST_ROUNDS), "Searching for the worst points"):
-            if idle == PATIENCE:
+            names = [name for name, rounds in zip(SCORES, idle, strict=True) if rounds < PATIENCE]
+            if not names or self.discarded:
                 break
             before = self.scores
-            self._refine(SCORES)
-            idle = 0 if _gained(before, self.scores) else idle + 1
+            self._refine(names, min(self.field.batch // len(names), MOST_TRIES))
+            idle = np.where(_gained(before, self.scores), 0, idle + 1)
         for name, score, settled in zip(SCORES[:2], self.scores, self._settled, strict=False):
             if score < settled:
                 self.ledger.make_exact(self.witnesses[name])
@@ -96,7 +106,7 @@ class Survey:
         """Close in on the steepest bend, in steps far shorter than those of `settle`."""
         name = "sharpness" if self.steepest_bend is self.witnesses["sharpness"] else "convexity"
         for span in np.geomspace(1e-1, 1e-8, 22):
-            self._refine([name], span)
+            self._refine([name], self.field.batch, span)
 
     def scan(self, first: Floats, last: Floats, pieces: int) -> Floats:
         """Cut segments into pieces, and return each one's point of least PL ratio, the least first.
@@ -136,19 +146,26 @@ class Survey:
         table = np.array([scores[name] for name in SCORES])
         return np.where(np.isfinite(table) & (self.region.reach(points) <= self.region.radius), table, np.inf)
 
-    def _refine(self, names: Sequence[str], span: float = 1.0) -> None:
-        """Around each witness, try steps of many lengths: downhill, at random, and along its ray."""
-        count, rng, witnesses = self.field.batch // len(names), self.ledger.rng, self.witnesses
+    def _refine(self, names: Sequence[str], count: int, span: float = 1.0) -> None:
+        """Around each witness, try `count` steps of many lengths: downhill, at random, along its ray, and onwards."""
+        rng, witnesses = self.ledger.rng, self.witnesses
         proposals = []
         self.ledger.guesses = np.array([witnesses[name].vector for name in SCORES[:2]])
-        witnesses = {name: witnesses[name] for name in names}
+        slopes, witnesses = self._slopes(span), {name: witnesses[name] for name in names}
         for name, witness in witnesses.items():
             offset = witness.point - witness.nearest
             ways = unit(rng.standard_normal((count, self.field.size)))
-            ways[::2] = unit(np.nan_to_num(-self._slope(name, witness, span)))
+            ways[::2] = unit(np.nan_to_num(-slopes[name]))
             ways[1::8] = unit(offset) * rng.choice([-1, 1])
             sizes = span * 10 ** (0.5 - 4 * (np.arange(count) + rng.random()) / count)
-            proposals.append(witness.point + length(offset) * sizes[:, None] * ways)
+            steps = length(offset) * sizes[:, None] * ways
+            # Downhill steps zigzag across a narrow valley, and their sum runs along it.
+            if trail := [past for past in self._trails[name] if past is not witness.point]:
+                onwards = witness.point - rng.choice(np.array(trail), len(steps[2::4]))
+                steps[2::4] = onwards * 10 ** rng.uniform(-0.7, 1, (len(onwards), 1))
+            if len(trail) == len(self._trails[name]):
+                self._trails[name].append(witness.point)
+            proposals.append(witness.point + steps)
         points = np.vstack(proposals)
         anchors = np.repeat([witness.nearest for witness in witnesses.values()], count, axis=0)
         if np.isfinite(self.region.level):
@@ -157,20 +174,25 @@ class Survey:
             anchors = np.where((length(own - self.minimisers.centre) <= self.region.radius)[:, None], own, anchors)
         self.ledger.consider(self.region.confine(anchors, points))
 
-    def _slope(self, name: str, witness: Witness, span: float) -> Floats:
-        """The gradient of a score, with the nearest minimiser or the eigenvector held still."""
-        point, vector = witness.point, witness.vector
-        if name not in RATIOS:
-            step = 1e-5 * span * length(point - witness.nearest) * vector
-            ahead, behind = self.field.products(np.array([point + step, point - step]), np.array([vector, vector]))
-            return np.asarray(ahead - behind if name == "convexity" else behind - ahead)
-        value, gradient = self.field.at(point)
-        offset = point - (self.minimisers.centre if name == "quasar" else witness.nearest)
-        by_gap, by_gradient, by_offset = map(
-            np.asarray, _partials(RATIOS[name], value - self.minimisers.value, gradient, offset)
-        )
-        return np.asarray(by_gap * gradient + self.field.products(point[None], by_gradient[None])[0] + by_offset)
+    def _slopes(self, span: float) -> dict[str, Floats]:
+        """Which way each score rises at its witness, with the nearest minimiser or the eigenvector held still."""
+        top, bottom, aiming, pl, growth, quasar = (self.witnesses[name] for name in SCORES)
+        at_pl, at_growth, at_quasar = self.field.evaluate(np.array([pl.point, growth.point, quasar.point]))[1]
+        offset, flattest = aiming.point - aiming.nearest, unit(at_pl)
+        pairs = [(aiming.point, offset), (pl.point, flattest), (quasar.point, quasar.point - self.minimisers.centre)]
+        for witness in (top, bottom):
+            step = 1e-5 * span * length(witness.point - witness.nearest) * witness.vector
+            pairs += [(witness.point + step, witness.vector), (witness.point - step, witness.vector)]
+        products = self.field.products(*map(np.array, zip(*pairs, strict=True)))
+        return {
+            "aiming": products[0] - aiming.score * offset,
+            "pl": products[1] - pl.score * flattest,
+            "growth": at_growth - growth.score * (growth.point - growth.nearest),
+            "quasar": products[2] + (1 - quasar.score) * at_quasar,
+            "sharpness": products[4] - products[3],
+            "convexity": products[5] - products[6],
+        }
 
 
-def _gained(before: Floats, after: Floats) -> bool:
-    return bool((before - after > 1e-5 * np.abs(after) + 1e-10 * abs(after[0])).any())
+def _gained(before: Floats, after: Floats) -> NDArray[np.bool]:
+    return np.asarray(before - after > 1e-5 * np.abs(after) + 1e-10 * abs(after[0]))

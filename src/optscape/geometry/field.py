@@ -72,7 +72,11 @@ class Field:
         return self.batched(_products, points, vectors)[0]
 
     def hessian(self, point: Floats) -> Floats:
-        return self.products(np.broadcast_to(point, (self.size, self.size)), np.eye(self.size))
+        return np.asarray(self.hessians(point[None])[0])
+
+    def hessians(self, points: Floats) -> Floats:
+        columns = self.products(np.repeat(points, self.size, axis=0), np.tile(np.eye(self.size), (len(points), 1)))
+        return columns.reshape(len(points), self.size, self.size)
 
     def bend(self, point: Floats) -> Bend:
         """NaN and infinity count as 0. The last one is kept, since one stage of a search asks what another did."""
@@ -83,17 +87,17 @@ class Field:
         return self._bends[key]
 
     @double_precision()
-    def batched(self, compiled: Callable[..., tuple[Array, ...]], *arrays: Floats) -> list[Floats]:
+    def batched(self, compiled: Callable[..., tuple[Array, ...]], *arrays: Floats, batch: int = 0) -> list[Floats]:
         """The results of `compiled(function, *batches)` for all rows."""
-        count = len(arrays[0])
+        count, batch = len(arrays[0]), batch or self.batch
         pieces = [
-            compiled(self.function, *(self._filled(array[first : first + self.batch]) for array in arrays))
-            for first in range(0, max(count, 1), self.batch)
+            compiled(self.function, *(self._filled(array[first : first + batch], batch) for array in arrays))
+            for first in range(0, max(count, 1), batch)
         ]
         return [np.concatenate(parts)[:count] for parts in zip(*pieces, strict=True)]
 
-    def _filled(self, rows: Floats) -> Floats:
-        return rows if len(rows) == self.batch else np.resize(rows, (self.batch, self.size))
+    def _filled(self, rows: Floats, batch: int) -> Floats:
+        return rows if len(rows) == batch else np.resize(rows, (batch, self.size))
 
 
 def scaled_inverse(hessian: Floats) -> Floats | None:

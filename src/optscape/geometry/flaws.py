@@ -24,10 +24,12 @@ class Flaw(NamedTuple):
 
 def examine(survey: Survey) -> Flaw | None:
     """Run every search. None if all of them found f strongly aiming."""
-    if flaw := undefined(survey):
+    if flaw := _ruled_out(survey):
         return flaw
     flattest = scan_axes(survey)
     survey.settle()
+    if survey.discarded:
+        return _ruled_out(survey)
     seek_stationary_points(survey, flattest)
     jump = find_jump(survey)
     return Flaw("kink", *jump) if jump else classify(survey)
@@ -40,10 +42,17 @@ def undefined(survey: Survey) -> Flaw | None:
     return Flaw("not benign", "f or its gradient is too large, NaN or infinite", point)
 
 
+def _ruled_out(survey: Survey) -> Flaw | None:
+    """A flaw that ends the search."""
+    if (flaw := undefined(survey)) or not survey.discarded:
+        return flaw
+    return Flaw("not benign", "aiming fails", survey.witnesses["aiming"].point)
+
+
 def classify(survey: Survey) -> Flaw | None:
     """The worst thing that the points so far show, in a region without jumps."""
     survey.settle()
-    if flaw := undefined(survey):
+    if flaw := _ruled_out(survey):
         return flaw
     if singularity := find_singularity(survey):
         return Flaw("kink", *singularity)
@@ -123,6 +132,7 @@ def trouble_outside(region: Region, scale: float) -> Floats | None:
     minimisers, field = region.minimisers, region.minimisers.field
     ways = unit(np.random.default_rng(0).standard_normal((field.batch, field.size)))
     points = minimisers.centre + scale * np.geomspace(1, 10, field.batch)[:, None] * ways
+    points = points[~region.contains(points)]  # A sub-level set may reach far past its typical size.
     values, gradients = field.evaluate(points)
     gaps = values - minimisers.value - minimisers.noise
     failing = aiming_ratio(gaps, gradients, points - minimisers.nearest(points)) < 0

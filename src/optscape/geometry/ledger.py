@@ -46,12 +46,22 @@ class Ledger:
         self.steepest = 0.0
         self.undefined: Floats | None = None
         self.guesses = region.minimisers.bend.vectors[[-1, 0]]
+        self._anchors = np.empty((0, self.field.size))
         self._scores = {name: np.full(SHELLS, np.inf) for name in SCORES}
         self._witnesses: dict[tuple[str, int], Witness] = {}
 
     def ball(self, shell: int) -> Region:
         """That shell and all inside it."""
         return replace(self.region, radius=self.region.radius * SHRINKAGE**shell)
+
+    def anchors(self, shell: int) -> Floats:
+        """Minimisers all over that ball. Those of earlier walks serve while there are as many as a sample draws."""
+        ball = self.ball(shell)
+        known = self._anchors[ball.reach(self._anchors) <= ball.radius]
+        if len(known) < 2 * self.field.batch:
+            known = np.unique(ball.anchors(self.rng), axis=0)
+            self._anchors = np.vstack([self._anchors, known])
+        return np.asarray(known)
 
     def shell_of(self, points: Floats) -> Integers:
         depth = np.log(np.maximum(self.region.reach(points) / self.region.radius, 1e-300)) / np.log(SHRINKAGE)

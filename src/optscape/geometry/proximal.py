@@ -11,23 +11,38 @@ from optscape.objectives.objective import Function
 
 WEIGHTS = np.concatenate([np.geomspace(10, 1e-10, 23), [1e-10] * 3])
 """τ, as a share of the stiffness."""
+MOST_STEPS = 12
+"""For one weight."""
+BATCH = 32
+"""Each point of a batch waits for the slowest, and refinement asks for few at a time."""
 
 
 def proximal_limit(field: Field, points: Floats, stiffness: float) -> Floats:
     """Follow argmin f(z) + τ‖z − x‖²/2 as τ falls to 0: the limit is the minimiser nearest to x."""
-    return field.batched(lambda function, rows: _limits(function, rows, float(stiffness)), points)[0]
+    return field.batched(lambda function, rows: _limits(function, rows, float(stiffness)), points, batch=BATCH)[0]
 
 
 @jax.jit
 def _limits(function: Function, points: Array, stiffness: Array) -> tuple[Array]:
-    def limit(point: Array) -> Array:
-        def stage(found: Array, weight: Array) -> tuple[Array, None]:
-            # In units of the stiffness, the products that follow stay in range.
-            return _newton_step(
-                lambda z: function(z) / stiffness + weight * (z - point) @ (z - point) / 2, found, weight
-            ), None
+    size, weights = jnp.linalg.norm, jnp.asarray(WEIGHTS)
 
-        return jax.lax.scan(stage, point, WEIGHTS)[0]
+    def limit(point: Array) -> Array:
+        def advance(now: tuple[Array, ...]) -> tuple[Array, ...]:
+            stage, steps, before = now
+            weight = weights[stage]
+
+            def cost(z: Array) -> Array:
+                # In units of the stiffness, the products that follow stay in range.
+                return function(z) / stiffness + weight * (z - point) @ (z - point) / 2
+
+            found = _newton_step(cost, before, weight)
+            # A point that falls behind the path cannot slide back along the manifold once τ is small.
+            offset = size(found - point)
+            behind = size(jax.grad(cost)(found)) > 0.1 * weight * offset + 10 * EPS * size(found)
+            again = behind & (size(found - before) > 1e-6 * offset) & (steps < MOST_STEPS)
+            return jnp.where(again, stage, stage + 1), jnp.where(again, steps + 1, 1), found
+
+        return jax.lax.while_loop(lambda now: now[0] < len(WEIGHTS), advance, (0, 1, point))[2]
 
     return (jax.vmap(limit)(points),)
 

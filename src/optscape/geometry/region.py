@@ -61,12 +61,12 @@ class Region:
             low, high = np.where(inside, middle, low), np.where(inside, high, middle)
         return np.asarray(anchors + low[:, None] * (points - anchors))
 
-    def sample(self, ways: Floats, smallest: float, rng: np.random.Generator) -> Floats:
-        """Points along `ways` from the centre and along random rays from minimisers, at all scales and on the edge."""
+    def sample(self, ways: Floats, anchors: Floats, smallest: float, rng: np.random.Generator) -> Floats:
+        """Points along `ways` from the centre and along random rays from `anchors`, at all scales and on the edge."""
         centre = self.minimisers.centre
         count = 4 * self.minimisers.field.batch
         along = np.tile(ways, (count // (2 * len(ways)) + 1, 1))[: count // 2]
-        anchors = np.vstack([np.tile(centre, (len(along), 1)), rng.choice(self._anchors(rng), count - len(along))])
+        anchors = np.vstack([np.tile(centre, (len(along), 1)), rng.choice(anchors, count - len(along))])
         rays = np.vstack([along, unit(rng.standard_normal((count - len(along), len(centre))))])
         edges = self.confine(anchors, anchors + 2 * self.radius * rays)
         by_kind = [np.ones(count), rng.random(count), smallest ** rng.random(count), 1e-3 ** rng.random(count)]
@@ -76,7 +76,7 @@ class Region:
     def _below(self, points: Floats) -> NDArray[np.bool]:
         return np.asarray(self.minimisers.field.evaluate(points)[0] - self.minimisers.value < self.level)
 
-    def _anchors(self, rng: np.random.Generator) -> Floats:
+    def anchors(self, rng: np.random.Generator) -> Floats:
         """Minimisers all over the region. Walkers keep their heading, and lengthen strides that stay inside."""
         minimisers = self.minimisers
         if not len(minimisers.tangents):

@@ -11,6 +11,8 @@ RATIOS = {"aiming": aiming_ratio, "pl": pl_ratio, "growth": growth_ratio, "quasa
 SCORES = ("sharpness", "convexity", *RATIOS)
 """Sharpness is minus the largest Hessian eigenvalue, and convexity the least one."""
 KRYLOV_SIZE = 12
+FEW_DIMENSIONS = 16
+"""In up to so many, whole Hessians cost less than Krylov spaces."""
 
 
 def ratio_scores(gap: Array, noise: Array, gradients: Array, offset: Array, from_centre: Array) -> dict[str, Array]:
@@ -65,13 +67,14 @@ def krylov_space(
 
     In few dimensions it spans the whole space.
     """
-    size = min(field.size, most)
-    basis, products = np.zeros((2, len(points), size, field.size))
-    for index in range(size):
+    if field.size <= max(most, FEW_DIMENSIONS):
+        return np.tile(np.eye(field.size), (len(points), 1, 1)), field.hessians(points)
+    basis, products = np.zeros((2, len(points), most, field.size))
+    for index in range(most):
         vector = seeds[index] if index < len(seeds) else products[:, index - len(seeds)]
         vector = np.nan_to_num(unit(vector)) + 1e-8 * unit(rng.standard_normal(field.size))  # It may be in the space.
         for _ in range(2):
-            vector = unit(vector - (dot(basis[:, :index], vector[:, None])[:, None] @ basis[:, :index])[:, 0])
+            vector = unit(vector - ((basis[:, :index] @ vector[..., None]).mT @ basis[:, :index])[:, 0])
         basis[:, index] = vector
         products[:, index] = field.products(points, basis[:, index])
     return basis, products

@@ -65,10 +65,12 @@ class WatchedRuns:
         ensemble: dict[str, Any] = {} if noise == SILENCE else {"noise": both, "runs": self.runs, "seed": self.seed}
         again = partial(run, self._objective, method, start, self.steps, warn=False, **ensemble)
         whole = not ensemble and self.steps * self.survey.field.size <= MOST_KEPT_NUMBERS
-        watch = Partial(_watch_and_keep if whole else _watch, self.survey.field.function, self._limits(), also)
-        path = again(observe=watch)
+        function, limits = self.survey.field.function, self._limits()
+        path = again(observe=Partial(_keep, also) if whole else Partial(_watch, function, limits, also))
         seen = {name: curve.mean[:-1] for name, curve in path.observed.items()}
         if whole:
+            ends = [(seen[side], *self.survey.field.evaluate(seen[side])) for side in ("before", "after")]
+            seen |= _screen(limits, *(np.stack(pair) for pair in zip(*ends, strict=True)))
             self.survey.ledger.admit(seen["before"], seen["after"])
         if len(steps := np.flatnonzero(np.isfinite(seen["suspect"]) & (seen["suspect"] > 0))):
             steps = steps[np.unique(np.linspace(0, len(steps) - 1, max(2000 // self.runs, 2)).astype(int))]
@@ -117,35 +119,39 @@ def _on_trees(function: Function, point: Tree) -> Array:
     return function(ravel_pytree(point)[0])
 
 
-def _ends(now: State, then: State) -> Array:
+def _ends(now: State, then: State) -> list[Array]:
     """The point at which a step takes its gradient, and the iterate that it arrives at."""
-    return jnp.stack([ravel_pytree(now.lookahead)[0], ravel_pytree(then.point)[0]])
+    return [ravel_pytree(now.lookahead)[0], ravel_pytree(then.point)[0]]
+
+
+def _screen(limits: _Limits, points: Array, values: Array, gradients: Array) -> dict[str, Array]:
+    """Whether steps leave the region, or contradict a constant. In NumPy or JAX, with their two ends on axis 0."""
+    numbers = values.__array_namespace__()
+    gaps, from_centre = values - limits.minimum, points - limits.centre
+    offsets = from_centre - from_centre @ limits.tangents.T @ limits.tangents
+    size = partial(numbers.linalg.norm, axis=-1)
+    slack = 4 * EPS * size(limits.centre)
+    inside = (size(from_centre) <= limits.radius * (1 + 1e-9) + slack) & (gaps <= limits.level * (1 + 1e-9))
+    counts = inside & (size(offsets) >= limits.closest)
+    blur = 1e3 * EPS * (limits.smoothness * size(points) + size(gradients)).sum(axis=0)
+    chord = chord_scores(points[1] - points[0], gradients[1] - gradients[0], blur)
+    scores = {name: numbers.where(counts.all(axis=0), score, np.inf) for name, score in chord.items()}
+    scores |= ratio_scores(gaps, limits.noise, gradients, offsets, from_centre)
+    below = numbers.stack([counts & (scores[name] < limit) for name, limit in zip(SCORES, limits.scores, strict=True)])
+    return {"outside": 1.0 - inside.all(axis=0), "suspect": 1.0 * below.any(axis=(0, 1))}
 
 
 @jax.jit  # Each run traces its observer afresh, which is quick for a single call.
 def _watch(
     function: Function, limits: _Limits, also: Partial | None, now: State, then: State, coefficients: Coefficients
 ) -> dict[str, Array]:
-    points = _ends(now, then)
-    values, gradients = jax.vmap(jax.value_and_grad(function))(points)
-    gaps, from_centre = values - limits.minimum, points - limits.centre
-    offsets = from_centre - from_centre @ limits.tangents.T @ limits.tangents
-    size = partial(jnp.linalg.norm, axis=-1)
-    slack = 4 * EPS * size(limits.centre)
-    inside = (size(from_centre) <= limits.radius * (1 + 1e-9) + slack) & (gaps <= limits.level * (1 + 1e-9))
-    counts = inside & (size(offsets) >= limits.closest)
-    blur = 1e3 * EPS * (limits.smoothness * size(points) + size(gradients)).sum()
-    chord = chord_scores(points[1] - points[0], gradients[1] - gradients[0], blur)
-    scores = {name: jnp.where(counts.all(), score, jnp.inf) for name, score in chord.items()}
-    scores |= ratio_scores(gaps, limits.noise, gradients, offsets, from_centre)
-    below = jnp.stack([counts & (scores[name] < limit) for name, limit in zip(SCORES, limits.scores, strict=True)])
-    seen = {"outside": 1.0 - inside.all(), "suspect": 1.0 * below.any()}
+    # Taken one at a time, the ends share their values of f with the step itself and with `also`.
+    ends = [(point, *jax.value_and_grad(function)(point)) for point in _ends(now, then)]
+    seen = _screen(limits, *(jnp.stack(pair) for pair in zip(*ends, strict=True)))
     return seen if also is None else seen | also(now, then, coefficients)
 
 
-def _watch_and_keep(
-    function: Function, limits: _Limits, also: Partial | None, now: State, then: State, coefficients: Coefficients
-) -> dict[str, Array]:
-    before, after = _ends(now, then)
-    seen: dict[str, Array] = _watch(function, limits, also, now, then, coefficients)
-    return seen | {"before": before, "after": after}
+@jax.jit
+def _keep(also: Partial | None, now: State, then: State, coefficients: Coefficients) -> dict[str, Array]:
+    seen = dict(zip(("before", "after"), _ends(now, then), strict=True))
+    return seen if also is None else seen | also(now, then, coefficients)
