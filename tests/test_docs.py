@@ -120,12 +120,10 @@ def test_the_tutorial_runs_and_prints_what_it_says(tmp_path, monkeypatch, comman
 
 def test_the_guide_to_papers_runs(tmp_path):
     names, blocks = {}, python_blocks("papers.md")
-    exec("\n".join(block for block in blocks if not block.startswith("rule")), names)
+    exec("\n".join(block for block in blocks if "JOB" not in block), names)
     assert names["checks"].outcome.tolist() == ["holds"]
     paper = Paper.template(tmp_path)
-    (tmp_path / "Snakefile").write_text(
-        "\n".join([*python_blocks("rules.md"), *(b for b in blocks if b.startswith("rule"))])
-    )
+    (tmp_path / "Snakefile").write_text("\n".join([*python_blocks("rules.md"), *(b for b in blocks if "JOB" in b)]))
     assert {"race.parquet", "figures/convergence", "figures/report.html"} < paper.stale()
 
 

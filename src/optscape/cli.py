@@ -86,16 +86,13 @@ def bundle(
     out: Annotated[Path, Option(metavar="FILE.zip", help="The file to write.")], directory: Directory = Path()
 ) -> None:
     """Build a project, and pack its sources, data, pinned versions and outputs for reviewers."""
-    import subprocess
-
-    from optscape.paper.bundle import vet_bundle, write_bundle
-    from optscape.paper.launch import snakemake_command
+    from optscape.paper.bundle import build_for_bundle, vet_bundle, write_bundle
 
     vet_bundle(directory, out)
-    for targets in ([], *([["manuscript"]] if (directory / "manuscript.pdf").exists() else [])):
-        if subprocess.call(snakemake_command(directory, [*targets, "--quiet", "host", "rules"]), stdout=sys.stderr):
-            raise InputError("the build failed, so no bundle was written")
-    print(f"Wrote {len(write_bundle(directory, out))} files to {out}.")
+    names = write_bundle(directory, out, build_for_bundle(directory))
+    print(f"Wrote {len(names)} files to {out}.")
+    if "manuscript.tex" in names and "manuscript.pdf" not in names:
+        print("It has no manuscript.pdf, since that needs pdflatex and the target manuscript.")
 
 
 @app.command()

@@ -80,6 +80,17 @@ class TestAChain:
         chain.replace("Snakefile", '"more"', '"once"')
         chain.build()
 
+    @pytest.mark.parametrize(
+        ("old", "new", "message"),
+        [
+            ("rule first:\n", 'rule first:\n    input: "absent.csv"\n', "absent.csv"),
+            ('output: "results/first.json"', 'output: "results/other.json"', "no rule makes it any more"),
+        ],
+    )
+    def test_an_old_output_that_cannot_be_made_again_is_not_used(self, paper, old, new, message):
+        paper.replace("Snakefile", old, new)
+        assert message in paper.fails()
+
     def test_files_of_the_users_are_kept_and_a_dry_run_writes_none(self, paper):
         mine = {"figures/tables/last.tex": "my edits", "results/config.json": "my config"}
         for name, text in mine.items():
@@ -127,9 +138,10 @@ RULE = 'rule {}:\n    output: {}\n    params: call="{}"\n    script: JOB\n'
             "needs an output and a param call=",
         ),
         ("include: RULES\n", '[claims.a]\nclaim = "A"\nfigure = "absent"', "the claim a names no figure"),
+        ("", '[claims.a]\nclaim = "\\beta < 1"', "single quotes"),
         ("", '[claims.a]\nclaim = "A"\nvariant = true', "the nearest valid one is 'variants'"),
     ],
-    ids=["twice", "no function", "no input", "no figure", "no call", "a claim's figure", "a claim's key"],
+    ids=["twice", "no function", "no input", "no figure", "no call", "a claim's figure", "TeX", "a claim's key"],
 )
 def test_a_mistake_is_named(tmp_path, rules, claims, message):
     code = "def f(): return [1]\ndef needs(runs): pass\n"

@@ -87,17 +87,23 @@ def test_the_manuscript_quotes_the_numbers_and_follows_the_files_that_latex_read
     assert all(words in text() for words in ("over 100 seeds", "verdict reproduced", "(Figure 1)"))
     paper.append("more.bib", "@misc{a, author = {Anonymous}, title = {First}, year = 2020}")
     paper.replace(
-        "manuscript.tex", r"\end{document}", r"\cite{a}\bibliographystyle{plain}\bibliography{more}\end{document}"
+        "manuscript.tex",
+        r"\end{document}",
+        r"\cite{a}\ref{absent}\bibliographystyle{plain}\bibliography{more}\end{document}",
     )
-    paper.build("manuscript")
+    assert "refers to what is not there: absent" in paper.snakemake("manuscript").stdout
     assert "[1] Anonymous. First" in text()
     assert paper.stale("manuscript") == set()
     paper.replace("more.bib", "First", "Other")
     assert paper.stale("manuscript") == {"manuscript.pdf"}
+    paper.replace("Snakefile", 'table("final_values")', 'table("renamed")')
+    assert "figures/tables/final_values.tex is used, but it is left from an earlier build" in paper.fails("manuscript")
 
 
-def test_a_bundle_is_anonymous_and_builds_again_from_its_own_wheel(paper, tmp_path):
+def test_a_bundle_is_anonymous_and_builds_again_from_its_own_wheel(built, paper, tmp_path):
     paper.append(".env", "SECRET=1")
+    paper.replace("Snakefile", 'numbers("race")', 'numbers("renamed")')
+    (paper.root / "manuscript.pdf").unlink(missing_ok=True)
     subprocess.run(
         [sys.executable, "-m", "optscape", "bundle", "-d", paper.root, "--out", tmp_path / "b.zip"], check=True
     )
@@ -105,6 +111,7 @@ def test_a_bundle_is_anonymous_and_builds_again_from_its_own_wheel(paper, tmp_pa
         contents = {name: bundle.read(name) for name in bundle.namelist()}
         bundle.extractall(unpacked := tmp_path / "unpacked")
     assert {"Snakefile", "config.yaml", "figures/report.html", ".github/workflows/build.yml"} < contents.keys()
+    assert not HAS_LATEX or contents["manuscript.pdf"] == (built.root / "manuscript.pdf").read_bytes()
     assert not any(name.startswith((".env", "results", "logs", ".snakemake")) for name in contents)
     assert not any(os.fsencode(tmp_path.parent) in content for content in contents.values())
     assert f"pandas=={pd.__version__}\n" in contents["requirements.txt"].decode()
@@ -120,10 +127,18 @@ def test_a_bundle_is_anonymous_and_builds_again_from_its_own_wheel(paper, tmp_pa
     assert ("race/configured" in said, (unpacked / "replaced").exists()) == (True, False)
 
 
+def test_a_bundle_has_no_output_that_was_not_just_found_fresh(paper, tmp_path):
+    names = write_bundle(paper.root, tmp_path / "b.zip", {"figures/claims.csv"})
+    assert [name for name in names if name.startswith(("figures", "manuscript.pdf"))] == [
+        "figures/.optscape",
+        "figures/claims.csv",
+    ]
+
+
 def test_a_bundle_with_an_absolute_path_is_refused(paper, tmp_path):
     paper.append("notes.py", f"DATA = '{paper.root}/data.csv'")
     with pytest.raises(InputError, match=r"notes\.py holds the path"):
-        write_bundle(paper.root, tmp_path / "b.zip")
+        write_bundle(paper.root, tmp_path / "b.zip", set())
     assert not (tmp_path / "b.zip").exists()
 
 

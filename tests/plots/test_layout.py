@@ -290,3 +290,14 @@ def test_the_saved_numbers_name_a_panel_by_its_unwrapped_title(tmp_path):
     axes.plot([1, 2])
     axes.set_title(LONG)
     assert set(save(figure, [tmp_path / "loss.svg"], "").panel) == {LONG}
+
+
+def test_a_plain_grid_of_two_by_two_stays_and_a_colour_bar_allows_tight_layout():
+    figure, grid = plt.subplots(2, 2)
+    lay_out(figure)
+    assert grid[0, 0].get_gridspec().get_geometry() == (2, 2)
+    figure, axes = plt.subplots()
+    figure.colorbar(axes.imshow([[0, 1]]))
+    figure.tight_layout()
+    lay_out(figure)
+    assert text_faults(figure) == []

@@ -18,7 +18,7 @@ def claims(tmp_path):
 def test_names_become_letters_and_values_become_latex(claims):
     text = macros([{"l2_gap": 1.2345e-7, "runs": 12345678, "share": "50% & more", "won": True}], claims)
     for line in (
-        r"\newcommand{\lTwoGap}{\ensuremath{1.23\times 10^{-7}}}",
+        r"\newcommand{\lTwoGap}{\ensuremath{{1.23\times 10^{-7}}}}",
         r"\newcommand{\runs}{\ensuremath{12345678}}",
         r"\newcommand{\share}{50\% \& more}",
         r"\newcommand{\won}{yes}",
@@ -33,6 +33,7 @@ def test_names_become_letters_and_values_become_latex(claims):
     [
         ([{"a_b": 1}, {"aB": 2}], "both be the macro"),
         ([{"μ": 1}], "Latin letters"),
+        ([{"kappa": 1}], "of its own"),
         ([{"a": np.nan}], "must be a number"),
     ],
 )

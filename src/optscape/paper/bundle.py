@@ -4,11 +4,14 @@ import mmap
 import os
 import re
 import shutil
+import subprocess
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from zipfile import ZipFile, is_zipfile
 
 from optscape.errors import InputError
+from optscape.paper.launch import snakemake_command
 from optscape.paper.software import add_files, entry, software_files
 from optscape.pipeline.cache.places import OURS
 from optscape.pipeline.cache.receipts import FOLDER, Receipt
@@ -26,6 +29,7 @@ To build the figures, tables and report again:
     .venv/bin/pip install --requirement requirements.txt
     .venv/bin/optscape build
 
+Where there is a manuscript.tex, `.venv/bin/optscape build manuscript` also compiles it, with pdflatex.
 figures/report.html has the results as they were when this bundle was made.
 """
 
@@ -38,10 +42,25 @@ def vet_bundle(folder: Path, out: Path) -> None:
     out.parent.mkdir(parents=True, exist_ok=True)
 
 
-def write_bundle(folder: Path, out: Path) -> list[str]:
-    """Write the zip from a project that is built, and return the names in it."""
+def build_for_bundle(folder: Path) -> set[str]:
+    """Build the project, and its manuscript if that can be done. Return the outputs, which are then all fresh."""
+    outputs: set[str] = set()
+    has_text = (folder / "manuscript.tex").exists() and shutil.which("pdflatex")
+    for targets in ([], *([["manuscript"]] if has_text else [])):
+        if subprocess.call(snakemake_command(folder, [*targets, "--quiet", "host", "rules"]), stdout=sys.stderr):
+            raise InputError("the build failed, so no bundle was written")
+        command = snakemake_command(folder, [*targets, "--summary"])
+        summary = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+        outputs |= {line.partition("\t")[0] for line in summary.splitlines()}
+    return outputs
+
+
+def write_bundle(folder: Path, out: Path, fresh: set[str]) -> list[str]:
+    """Write the zip, and return the names in it. Of what jobs have made, it takes only the `fresh` outputs."""
     receipts = [Receipt.read(path) for path in sorted((folder / FOLDER).rglob("*.json"))]
-    files = {name: path for name, path in _files(folder, receipts).items() if path.resolve() != out.resolve()}
+    left_over = {output for receipt in receipts for output in receipt.outputs} - fresh
+    receipts = [receipt for receipt in receipts if fresh.intersection(receipt.outputs)]
+    files = {name: path for name, path in _files(folder, receipts).items() if name not in left_over}
     extras = software_files({name for receipt in receipts for name in receipt.versions}) | {"BUILD.txt": GUIDE.encode()}
     if "requirements.txt" in files:  # It may name what no job was seen to load.
         pinned = {line.partition(b"==")[0] for line in extras["requirements.txt"].splitlines()}
@@ -78,7 +97,10 @@ def _files(folder: Path, receipts: list[Receipt]) -> dict[str, Path]:
     }
     files |= {name: folder / name for name in read if not name.startswith(("../", OURS)) and (folder / name).is_file()}
     files |= {f"figures/{name}": path for name, path in source_files(folder / "figures").items()}
-    files |= {os.path.relpath(path, folder): path for path in (folder / "figures").rglob(MARKER)}
+    markers = (os.path.relpath(path, folder) for path in (folder / "figures").rglob(MARKER))
+    files |= {
+        name: folder / name for name in markers if any(output.startswith(name.removesuffix(MARKER)) for output in made)
+    }
     return dict(sorted(files.items()))
 
 

@@ -1,7 +1,7 @@
 """What every figure shares: its style, one colour per method, and how numbers and names are written."""
 
-from collections.abc import Iterable
-from contextlib import AbstractContextManager
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple
 
 import matplotlib as mpl
@@ -64,7 +64,8 @@ class Canvas(Figure):
     """A figure whose size the style chose, so that its panels may be rearranged."""
 
 
-def styled(style: Style) -> AbstractContextManager[None]:
+@contextmanager
+def styled(style: Style) -> Iterator[None]:
     """Draw and save inside this context. It starts from matplotlib's defaults, so no matplotlibrc leaks in."""
     width = page_width(style)
     further = [colour for colour in FURTHER_COLOURS + Style().palette if colour not in map(str.upper, style.palette)]
@@ -88,7 +89,18 @@ def styled(style: Style) -> AbstractContextManager[None]:
         "pdf.fonttype": 42,  # Publishers refuse the default, Type 3.
         "svg.hashsalt": "optscape",
     }
-    return matplotlib.style.context(["default", settings])
+    tighten = Figure.tight_layout
+
+    def tighten_if_possible(figure: Figure, **padding: Any) -> None:
+        with suppress(RuntimeError):  # A colour bar ties the figure to the style's own layout, which then serves.
+            tighten(figure, **padding)
+
+    Figure.tight_layout = tighten_if_possible  # type: ignore[method-assign,assignment]
+    try:
+        with matplotlib.style.context(["default", settings]):
+            yield
+    finally:
+        Figure.tight_layout = tighten  # type: ignore[method-assign]
 
 
 def panels(rows: int, columns: int, height: float | None = None, **options: Any) -> tuple[Figure, Any]:

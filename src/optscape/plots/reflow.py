@@ -6,10 +6,11 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
+from optscape.plots.canvas import Canvas
 from optscape.plots.venues import FONT_SIZE, FULL_WIDTH
 
 NARROWEST, SQUEEZE = 10.5, 0.7
-"""A panel with its labels keeps this many ems, and this share of the ems that it has at the default width."""
+"""A panel with its labels keeps this many ems. On a canvas it also keeps this share of its ems at full width."""
 Place = tuple[int, int]
 
 
@@ -21,7 +22,8 @@ def reflow(figure: Figure, em: float) -> int:
         return 0
     (grid,) = grids
     rows, columns = grid.get_geometry()
-    least = max(NARROWEST, SQUEEZE * FULL_WIDTH * 72 / FONT_SIZE / columns) * em
+    squeeze = SQUEEZE if isinstance(figure, Canvas) else 0
+    least = max(NARROWEST, squeeze * FULL_WIDTH * 72 / FONT_SIZE / columns) * em
     fit = max(int(figure.bbox.width / least), 1)
     if columns <= fit or len(set(grid.get_width_ratios())) > 1:  # type: ignore[arg-type]
         return 0

@@ -67,8 +67,10 @@ def _series(axes: Axes) -> Iterator[tuple[Any, ...]]:
             yield points.get_label(), *np.transpose(points.get_offsets())
     for bars in axes.containers:
         if isinstance(bars, BarContainer):
+            label = str(bars.get_label())
+            label = str(bars[0].get_label()) if label.startswith("_") and len(bars) else label  # As in a histogram.
             x, y = np.transpose([bar.get_center() for bar in bars]).reshape(2, -1)
-            yield bars.get_label(), *((x, bars.datavalues) if bars.orientation == "vertical" else (bars.datavalues, y))
+            yield label, *((x, bars.datavalues) if bars.orientation == "vertical" else (bars.datavalues, y))
 
 
 def _name(label: str, count: int) -> str:

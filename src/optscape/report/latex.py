@@ -8,13 +8,14 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from optscape.errors import InputError, nearest
 from optscape.notation import math_number
 
-_GREEK = (
+GREEK = (
     "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon phi chi psi "
     "omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega"
 )
-_SYMBOLS = dict(zip("αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ", _GREEK.split(), strict=True))
+_SYMBOLS = dict(zip("αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ", GREEK.split(), strict=True))
 _SYMBOLS |= {"≤": "le", "≥": "ge", "≠": "ne", "≈": "approx", "∞": "infty", "ℓ": "ell", "∇": "nabla", "√": "surd"}
 _SYMBOLS |= {"ϵ": "epsilon", "ϕ": "phi", "ϑ": "vartheta", "ς": "varsigma", "‖": "|", "∈": "in", "∂": "partial"}
 """pdfLaTeX knows accented letters, but not these."""
@@ -33,19 +34,23 @@ _ESCAPES = str.maketrans(
 class Table(NamedTuple):
     """`data` goes to CSV whole. LaTeX shows the columns in `headings`, or all, then `formulas` as a second tabular.
 
-    The headings are LaTeX, and so are the formulas. The data's own text is escaped.
+    The headings are LaTeX, and so are the formulas. The data's own text is escaped, and its numbers have so many
+    significant `digits`.
     """
 
     data: pd.DataFrame
     headings: dict[Any, str] | None = None
     formulas: tuple[tuple[str, ...], ...] = ()
+    digits: int = 4
 
 
 def to_latex(table: Table, title: str = "") -> str:
     headings = table.headings or {name: escaped(str(name)) for name in table.data.columns}
+    for name in headings.keys() - set(table.data.columns):
+        raise InputError(f"the table has no column {name!r}{nearest(name, map(str, table.data.columns))}")
     shown = table.data[list(headings)]
     alignment = "".join("r" if pd.api.types.is_numeric_dtype(column) else "l" for _, column in shown.items())
-    rows = [[typeset(value) for value in row] for row in shown.itertuples(index=False)]
+    rows = [[typeset(value, table.digits) for value in row] for row in shown.itertuples(index=False)]
     blocks = [_tabular(alignment, list(headings.values()), rows, title)]
     if table.formulas:
         head, *body = map(list, table.formulas)

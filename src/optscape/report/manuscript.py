@@ -4,10 +4,11 @@ import os
 import re
 import shutil
 import subprocess
+import warnings
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from optscape.errors import InputError
+from optscape.errors import InputError, OptscapeWarning
 
 MOST_PASSES = 5
 
@@ -20,7 +21,12 @@ def compile_pdf(source: Path) -> bytes:
         for folder in re.findall(r"\\include\{(\w[\w/-]*)/", source.read_text(errors="replace")):
             Path(scratch, folder).mkdir(parents=True, exist_ok=True)  # LaTeX makes no folders.
         latex = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "-file-line-error", "-no-shell-escape"]
-        latex += [f"-output-directory={scratch}", f"./{source.name}"]
+        # The PDF's identifier would hash the scratch folder's name.
+        latex += [
+            f"-output-directory={scratch}",
+            f"-jobname={source.stem}",
+            rf"\pdftrailerid{{}}\input{{{source.name}}}",
+        ]
         notes, before = Path(scratch, source.name).with_suffix(".aux"), None
         for done in range(MOST_PASSES):
             _run(latex, source.parent, source)
@@ -29,6 +35,9 @@ def compile_pdf(source: Path) -> bytes:
             if not done and rb"\bibdata" in after and rb"\citation" in after:
                 _run(["bibtex", notes.stem], notes.parent, source)
             before = after
+        log = notes.with_suffix(".log").read_text(errors="replace")
+        if missing := dict.fromkeys(re.findall(r"(?:Citation|Reference) `(.*?)' on page", log)):
+            warnings.warn(f"{source} cites or refers to what is not there: {', '.join(missing)}", OptscapeWarning, 2)
         return notes.with_suffix(".pdf").read_bytes()
 
 

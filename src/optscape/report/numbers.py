@@ -9,9 +9,11 @@ import pandas as pd
 
 from optscape.checks.ledger import VERDICTS
 from optscape.errors import InputError
-from optscape.report.latex import escaped, typeset
+from optscape.report.latex import GREEK, escaped, typeset
 
 _DIGITS = ("Zero", "One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine")
+_TAKEN = f"{GREEK} epsilon L max min dim log exp sum time value ref label count verdict".split()
+"""The likeliest clashes. LaTeX reports any other."""
 _VERDICT = (
     r"\newcommand{\verdict}[1]{\ifcsname verdict:\detokenize{#1}\endcsname\csname verdict:\detokenize{#1}\endcsname"
     r"\else\PackageError{optscape}{There is no claim \detokenize{#1}}{}\fi}"
@@ -29,6 +31,8 @@ def macros(numbers: list[dict[str, Any]], claims: Path) -> str:
         for name, value in named.items():
             if (macro := _macro(name)) in defined:
                 raise InputError(f"two numbers would both be the macro \\{macro}; rename {name!r}")
+            if macro in _TAKEN:
+                raise InputError(f"LaTeX has a \\{macro} of its own; give the number {name!r} a longer name")
             defined[macro] = _text(name, value)
     return "\n".join(
         [
@@ -59,4 +63,9 @@ def _text(name: str, value: object) -> str:
         return escaped(value)
     if not isinstance(value, int | float) or math.isnan(value):
         raise InputError(f"the number {name!r} is {value!r}; it must be a number, or text such as f'{{x:.1%}}'")
-    return typeset(value, digits=3) if isinstance(value, bool) else rf"\ensuremath{{{typeset(value, 3).strip('$')}}}"
+    text = typeset(value, digits=3).strip("$")
+    if isinstance(value, bool):
+        return text
+    return (
+        rf"\ensuremath{{{{{text}}}}}" if r"\times" in text else rf"\ensuremath{{{text}}}"
+    )  # Braces keep it on one line.

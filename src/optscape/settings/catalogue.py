@@ -1,5 +1,7 @@
 """What a paper says of itself: claims.toml, and captions.toml if it has one."""
 
+import json
+import re
 import tomllib
 from pathlib import Path
 from typing import Any
@@ -63,7 +65,11 @@ def read_paper(folder: Path) -> tuple[Paper, Captions]:
 
 
 def _toml(path: Path) -> dict[str, Any]:
+    advice = "put text with a backslash in 'single quotes'"
     try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except ValueError as error:
-        raise InputError(f"{path}: {error}") from None
+        raise InputError(f"{path}: {error}" + (f"; {advice}" if "escape" in str(error) else "")) from None
+    if escape := re.search(r"(?<!\\)\\([btfr]\w*)", json.dumps(values, default=str)):
+        raise InputError(f"{path}: \\{escape[1]} would be read as a control character; {advice}")
+    return values

@@ -94,6 +94,17 @@ class Receipt:
         return (new == then and old in (then, None)) or (name.startswith("../") and new is None and old == then)
 
 
+def was_made(file: str) -> bool:
+    """Whether an earlier job wrote this file, and it is still as the job left it."""
+    return file in _all_outputs() and _all_outputs()[file] == digests.of_file(file)
+
+
+@cache
+def _all_outputs() -> dict[str, str | None]:
+    receipts = (Receipt.read(path) for path in FOLDER.rglob("*.json"))
+    return {output: each.files.get(output) for each in receipts if "inputs" in each.key for output in each.outputs}
+
+
 def _from_folder(folder: str, name: str) -> str:
     """The folder itself may be gone, so the steps up from it are taken by name."""
     while name.startswith("../"):
