@@ -102,13 +102,14 @@ def test_a_command_keeps_no_code_once_a_users_file_runs_whatever_its_name(tmp_pa
 
 
 @pytest.mark.thorough
-@pytest.mark.parametrize("arguments", [SWEEP, [*SWEEP, "--regulariser=g"], PROBE])
+@pytest.mark.parametrize("arguments", [SWEEP, [*SWEEP, "--regulariser=g"], PROBE, [*PROBE, "--buffers=0/0"]])
 def test_the_code_that_a_command_keeps_does_not_depend_on_the_data(arguments, tmp_path):
     """An entry's name is a hash of the program with its constants. Here every program is kept, however quick."""
     entries = []
     for seed in range(2):
         write_table(tmp_path / "table.csv", seed)
+        seeded = [f"--seed={seed}"] if "probe" in arguments else []  # It draws the buffer.
         cache = {"JAX_COMPILATION_CACHE_DIR": str(tmp_path / "cache/optscape/all")}
-        python(tmp_path, *arguments, **cache, JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS="0")
+        python(tmp_path, *arguments, *seeded, **cache, JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS="0")
         entries.append(compiled_code(tmp_path))
     assert entries[0] == entries[1] != set()

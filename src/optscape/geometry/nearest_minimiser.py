@@ -2,7 +2,6 @@
 
 from collections import deque
 from dataclasses import dataclass
-from functools import partial
 
 import jax
 import numpy as np
@@ -16,7 +15,7 @@ from optscape.geometry.spectrum import hessian_operator
 from optscape.objectives.flat import flat_function, flatten, value_and_gradient_at
 from optscape.objectives.networks import Regression
 from optscape.objectives.objective import as_point
-from optscape.objectives.snapshots import snapshot
+from optscape.objectives.snapshots import compiled
 from optscape.runtime.precision import double_precision
 from optscape.runtime.threads import one_blas_thread
 from optscape.theory.conditions import aiming_ratio
@@ -28,8 +27,6 @@ NORMAL = 1e-6
 MOST_STEPS = 100
 MOST_RESIDUALS = 1000
 MOST_JACOBIAN_ENTRIES = 2 * 10**7
-
-_call = jax.jit(lambda function, weights: function(weights))
 
 
 @dataclass(frozen=True)
@@ -80,7 +77,7 @@ class Interpolants:
             rows = jax.vmap(jax.jacrev(residuals), (None, 0, 0))(weights, inputs[:, None], targets[:, None])
             return residuals(weights, inputs, targets), rows.reshape(targets.size, -1)
 
-        self._linearised = partial(_call, snapshot(Partial(linearised, regression.inputs, regression.targets), flat))
+        self._linearised = compiled(Partial(linearised, regression.inputs, regression.targets), flat)
 
     @double_precision()
     def project(self, weights: Tree) -> Projection:

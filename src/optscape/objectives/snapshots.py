@@ -47,6 +47,14 @@ def snapshot(function: Callable[..., Tree], *arguments: Tree) -> Partial:
     return shared(trace(function, *arguments))
 
 
+def compiled(function: Callable[..., Tree], *arguments: Tree) -> Callable[..., Tree]:
+    """`jax.jit` of a snapshot. The function's data stay out of the compiled code, which may be kept on disk."""
+    return partial(_call, snapshot(function, *arguments))
+
+
+_call = jax.jit(lambda function, *arguments: function(*arguments))
+
+
 def trace(function: Callable[..., Tree], *arguments: Tree, afresh: bool = False) -> Partial:
     """A snapshot that still has its own custom derivative rules, which `with_derivatives` reads.
 

@@ -21,6 +21,7 @@ from optscape.methods.optimisers import Optimiser
 from optscape.objectives.flat import flatten
 from optscape.objectives.networks import Regression
 from optscape.objectives.objective import Function
+from optscape.objectives.snapshots import compiled
 from optscape.runtime.precision import double_precision
 from optscape.runtime.threads import one_blas_thread
 from optscape.settings.validation import validate
@@ -145,9 +146,12 @@ def _examples(name: str, values: ArrayLike) -> Array:
 
 
 def _mixes_rows(regression: Regression, weights: Tree) -> str | None:
-    together = jax.jit(lambda w, x: regression.apply(w, x))(weights, regression.inputs)
+    def outputs(apply: Function, inputs: Array) -> Array:
+        return compiled(apply, weights, inputs)(weights, inputs)
+
+    together = outputs(regression.apply, regression.inputs)
     try:
-        apart = jax.jit(jax.vmap(regression.apply, (None, 0)))(weights, regression.inputs[:, None])
+        apart = outputs(jax.vmap(regression.apply, (None, 0)), regression.inputs[:, None])
         same = np.allclose(np.ravel(together), np.ravel(apart), rtol=1e-5, atol=1e-5 * np.abs(together).max())
     except (TypeError, ValueError, NotImplementedError):
         return "jax.vmap cannot apply the network to one row at a time"
