@@ -14,6 +14,9 @@ from scipy.optimize import brentq, least_squares
 from optscape import MLP, GaussianNoise, GradientDescent, diagnose, run, save_study
 from optscape.geometry.descent import descend
 from optscape.geometry.field import Field
+from optscape.geometry.flaws import trouble_outside
+from optscape.geometry.minimisers import find_minimisers
+from optscape.geometry.region import Region
 from optscape.objectives.flat import flat_function
 from optscape.studies.summary import describe
 
@@ -183,6 +186,13 @@ def test_a_double_well_gets_advice_for_its_largest_benign_ball_and_runs_ones_own
     save_study(found, tmp_path)
     summary = json.loads((tmp_path / "summary.json").read_text())
     assert (summary["benign_radius"], summary["benign_ball"]["prescription"]) == (radius, ball.prescription)
+
+
+def test_trouble_outside_a_sub_level_set_lies_outside_it():
+    """Aiming fails for log(1 + x²) past |x| = 1.99, and the set reaches |x| = 3."""
+    function, centre, _ = flat_function(lambda x: jnp.log1p(x @ x), [0.0])
+    region = Region(find_minimisers(Field(function, 1), centre, 1.0), 10.0, np.log(10))
+    assert 3 < abs(trouble_outside(region, 1.0)[0]) < 3.1
 
 
 def test_a_default_ball_that_leaves_the_domain_of_f_is_shrunk():
