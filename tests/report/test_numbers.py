@@ -11,7 +11,9 @@ from optscape.report.numbers import macros
 
 @pytest.fixture
 def claims(tmp_path):
-    (tmp_path / "claims.csv").write_text("id,verdict\n1.10,reproduced\nthm_2,undecided\n")
+    (tmp_path / "claims.csv").write_text(
+        "id,verdict,role\n1.10,reproduced,claim\nthm_2,undecided,claim\nours,undecided,question\n"
+    )
     return tmp_path / "claims.csv"
 
 

@@ -12,7 +12,7 @@ from optscape.arrays import Array
 from optscape.errors import InputError, require_choice
 from optscape.intervals import mean_interval
 
-OUTCOMES, FORMS = ("holds", "violated", "not_applicable"), ("printed", "corrected")
+OUTCOMES, FORMS = ("holds", "violated", "not_applicable"), ("printed", "corrected", "control")
 ROUNDING = 1e-9
 FALSE_ALARM = 1e-3
 """The chance that sampling error alone makes a true bound look violated, over all points of one check."""
@@ -20,7 +20,10 @@ FALSE_ALARM = 1e-3
 
 @dataclass(frozen=True)
 class Check:
-    """`measured` and `limit` come from the tightest or worst point, and `low` and `high` bracket a random one."""
+    """`measured` and `limit` come from the tightest or worst point, and `low` and `high` bracket a random one.
+
+    `brief` is a word or a number for the check's cell in a figure.
+    """
 
     outcome: Literal["holds", "violated", "not_applicable"]
     detail: str
@@ -28,14 +31,15 @@ class Check:
     limit: float = np.nan
     low: float = np.nan
     high: float = np.nan
+    brief: str = ""
 
 
 Entry = tuple[str, str, Check]
 """A claim's id, the name of a problem, and the check of that claim on it."""
 
 
-def not_applicable(reason: str) -> Check:
-    return Check("not_applicable", reason)
+def not_applicable(reason: str, *, brief: str = "") -> Check:
+    return Check("not_applicable", reason, brief=brief)
 
 
 def unmet(hypotheses: dict[str, bool]) -> Check | None:
@@ -44,8 +48,9 @@ def unmet(hypotheses: dict[str, bool]) -> Check | None:
     return not_applicable("needs " + " and ".join(failed)) if failed else None
 
 
-def fact(true: bool, detail: str, measured: float = np.nan) -> Check:
-    return Check("holds" if true else "violated", detail, measured)
+def fact(true: bool, detail: str, measured: float = np.nan, *, brief: str = "") -> Check:
+    """`detail` should say what was measured, in words that are true whatever the outcome."""
+    return Check("holds" if true else "violated", detail, measured, brief=brief)
 
 
 def at_most(
@@ -66,7 +71,8 @@ def at_most(
     worst = int(np.argmax(np.where(failing if violated else resolved, closeness, -np.inf)))
     value, bound = float(measured[worst]), float(limit[worst])
     low, high = (value - float(half[worst]), value + float(half[worst])) if errors.any() else (np.nan, np.nan)
-    detail = f"{what}: {value:.4g}" + (f" ± {half[worst]:.2g}" if errors.any() else "") + f" against {bound:.4g}"
+    detail = f"{_judged(what, violated)} {value:.4g}" + (f" ± {half[worst]:.2g}" if errors.any() else "")
+    detail += f" against {bound:.4g}"
     if at is not None:
         detail += f" at {np.ravel(at)[worst]:.6g}"
     if measured.size > 1:
@@ -83,8 +89,9 @@ def equal(what: str, measured: Array, expected: Array, tolerance: float = ROUNDI
         miss = np.abs(measured - expected) - tolerance * np.abs(expected) - floor
     miss = np.where(np.isnan(miss), np.where(measured == expected, 0, np.inf), miss)
     worst = int(np.argmax(miss))
-    detail = f"{what}: {measured[worst]:.6g} against {expected[worst]:.6g}"
-    return Check("violated" if miss[worst] > 0 else "holds", detail, float(measured[worst]), float(expected[worst]))
+    violated = bool(miss[worst] > 0)
+    detail = f"{_judged(what, violated)} {measured[worst]:.6g} against {expected[worst]:.6g}"
+    return Check("violated" if violated else "holds", detail, float(measured[worst]), float(expected[worst]))
 
 
 def lower_on_average(what: str, first: Array, second: Array) -> Check:
@@ -106,6 +113,11 @@ def lower_on_average(what: str, first: Array, second: Array) -> Check:
     return Check("holds" if high < 0 else "violated" if low > 0 else "not_applicable", detail, difference, 0, low, high)
 
 
+def _judged(what: str, violated: bool) -> str:
+    """`what` is often an inequality, and a failed one must not read as true."""
+    return f"{what}: {'fails, with' if violated else 'holds, with'}"
+
+
 def all_of(first: Check, *others: Check) -> Check:
     """The first violation if there is one, else the first check with the details of all."""
     checks = [first, *others]
@@ -117,7 +129,10 @@ def all_of(first: Check, *others: Check) -> Check:
 
 
 def check_table(entries: Iterable[Entry]) -> pd.DataFrame:
-    """A claim written ``id:corrected`` tests the correction, not the print."""
+    """A claim written ``id:corrected`` tests the correction, not the print.
+
+    ``id:control`` is a negative control: the claim's own test on a case that is known to be false.
+    """
     rows = []
     for name, problem, check in entries:
         claim, _, form = name.partition(":")

@@ -47,7 +47,7 @@ def _table(title: str, checks: pd.DataFrame, headings: dict[str, str]) -> Table:
     cells = {}
     for check in checks.itertuples():
         colour, mark, _ = CELLS[check.outcome]
-        words = f"{mark} {check.detail.partition(';')[0]}".strip()
+        words = f"{mark} {check.brief or check.detail.partition(';')[0]}".strip()
         cells[readings.index(check.problem), claims.index(check.claim)] = words, colour
     key = ", ".join(name for name, _ in _parts(readings[0]))
     rows = [", ".join(value for _, value in _parts(reading)) for reading in readings]

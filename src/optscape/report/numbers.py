@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from optscape.checks.ledger import VERDICTS
+from optscape.checks.ledger import tally
 from optscape.errors import InputError
 from optscape.report.latex import GREEK, escaped, typeset
 
@@ -23,9 +23,9 @@ _VERDICT = (
 def macros(numbers: list[dict[str, Any]], claims: Path) -> str:
     r"""`final_gap` becomes ``\finalGap``. The counts of verdicts are added, and ``\verdict{ID}`` gives a claim's."""
     ledger = pd.read_csv(claims, dtype=str, keep_default_na=False)
-    counts = {f"claims_{verdict}": int((ledger.verdict == verdict).sum()) for verdict in VERDICTS}
+    counts = {f"claims_{verdict}": count for verdict, count in tally(ledger).items()}
     defined: dict[str, str] = {}
-    for named in (*numbers, {"claims_total": len(ledger), **counts}):
+    for named in (*numbers, {"claims_total": sum(counts.values()), **counts}):
         if not isinstance(named, dict):
             raise InputError("named numbers must be a dictionary of numbers or text by name")
         for name, value in named.items():

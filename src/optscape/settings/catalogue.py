@@ -4,28 +4,36 @@ import json
 import re
 import tomllib
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal, Self
 
-from optscape.errors import InputError
+from pydantic import model_validator
+
+from optscape.errors import InputError, nearest
 from optscape.settings.base import Section
 from optscape.settings.validation import validate
 
 
 class Claim(Section):
-    """`expected` is the test of one check. `printed` and `corrected` are formulas, and `heading` is for a figure.
-
-    With `variants`, the claim is judged over variants of the omitted settings and not over problems.
-    """
+    """One entry of claims.toml. docs/papers.md describes the keys."""
 
     claim: str
     place: str = ""
     expected: str = ""
+    remark: str = ""
     figure: str = ""
+    heading: str = ""
+
     variants: bool = False
+    example: bool = False
+    role: Literal["claim", "question", "assumption"] = "claim"
+    cause: str = ""
+
+    rank: Literal["result", "constant", "misprint"] = "result"
+    finding: str = ""
+    stands: str = ""
     correction: str = ""
     printed: str = ""
     corrected: str = ""
-    heading: str = ""
 
 
 class Caption(Section):
@@ -51,9 +59,23 @@ class Paper(Section):
     credit: str = ""
     claims: dict[str, Claim] = {}
 
+    @model_validator(mode="after")
+    def _causes_exist(self) -> Self:
+        causes = [name for name, claim in self.claims.items() if not claim.cause]
+        for name, claim in self.claims.items():
+            if claim.cause and claim.cause not in causes:
+                raise ValueError(
+                    f"the cause of {name!r} must be a claim that has no cause itself, "
+                    f"not {claim.cause!r}{nearest(claim.cause, causes)}"
+                )
+        return self
+
+    def full_id(self, name: str) -> str:
+        return f"{self.id}.{name}" if self.id else name
+
     @property
     def by_id(self) -> dict[str, Claim]:
-        return {f"{self.id}.{name}" if self.id else name: claim for name, claim in self.claims.items()}
+        return {self.full_id(name): claim for name, claim in self.claims.items()}
 
 
 def read_paper(folder: Path) -> tuple[Paper, Captions]:
