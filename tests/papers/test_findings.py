@@ -7,8 +7,9 @@ import pytest
 from optscape.geometry.line_probe import difference_estimates
 from optscape.papers.curvature.claims import check_measurements, has_minimiser, logistic_findings
 from optscape.papers.nesterov.claims import captions
-from optscape.papers.nesterov.claims.experiments import manifold_findings, race_findings, student_findings
+from optscape.papers.nesterov.claims.experiments import manifold_findings, race_findings
 from optscape.papers.nesterov.claims.geometry import check_geometry, faster_with_prescribed
+from optscape.papers.nesterov.claims.students import student_findings
 
 BOTH = pytest.mark.parametrize("true", [True, False], ids=["supported", "refuted"])
 

@@ -36,7 +36,7 @@ rule check_nesterov_variants:
         "results/checks/nesterov_{grid}.zip",
     localrule: True
     params:
-        call="optscape.papers.nesterov.claims.experiments:check_variants",
+        call="optscape.papers.nesterov.claims.variants:check_variants",
         grid="robustness.{grid}",
         variants=lambda wildcards: nesterov_grids.values[wildcards.grid],
         students=lambda wildcards: nesterov_grids.counts[wildcards.grid],
