@@ -33,6 +33,9 @@ def test_users_text_stays_text_in_pages_and_figures():
         "benign_ball": None,
         "minimiser": None,
         "notes": ["<script>"],
+        "finding": "none",
+        "checks": [],
+        "prescription": {},
     }
     for page in pages("<b>name", {"summary": summary}, [], []).values():
         assert "&lt;script&gt;" in page

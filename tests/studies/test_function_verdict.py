@@ -18,7 +18,7 @@ from optscape.geometry.flaws import trouble_outside
 from optscape.geometry.minimisers import find_minimisers
 from optscape.geometry.region import Region
 from optscape.objectives.flat import flat_function
-from optscape.studies.summary import describe
+from optscape.studies.summary import describe, sections
 
 BRIEF = {"steps": 20, "runs": 30}
 
@@ -156,7 +156,12 @@ def test_what_is_printed_and_tabulated_is_what_was_run(tmp_path):
     shared = ["noise", "method", "step_size", "alpha", "momentum"]
     assert checks[shared].equals(prescribed[shared])
     assert checks.query("method == 'gd'").step_size.tolist() == pytest.approx([1, 1, 1 / 5])
-    lines = [text for label, text in printed(found) if "noise" in label]
+    lines = [
+        text
+        for heading, lines in sections(found.tables()["summary"]).items()
+        if "noise" in heading
+        for _, text in lines
+    ]
     for check, line in zip(checks.to_dict("records"), lines, strict=True):
         assert f"η = {check['step_size']:.6g}" in line
         curve = found.trials.curves.query("noise == @check['noise'] and method == @check['method']")

@@ -21,15 +21,14 @@ def run_study(kind: str, options: dict[str, Any]) -> None:
         with redirect_stdout(sys.stderr):  # A user's file may print.
             return resolve_name(f"optscape.studies.{kind}.entry:run_study")(settings)
 
+    from optscape.cli.terminal import summary_text
     from optscape.runtime.device import use_device
     from optscape.studies.folder import write_folder
-    from optscape.studies.summary import describe, summary_json
+    from optscape.studies.summary import summary_json
 
     use_device(device.lower())
     result = compute() if out is None else write_folder(kind, compute, out)
     if as_json:
         sys.stdout.write(summary_json(result))
         return
-    lines = describe(result["summary"]) + ([("report", str(out / "report.html"))] if out else [])
-    width = max(len(label) for label, _ in lines)
-    print("\n".join(f"{label:<{width}}  {text}" for label, text in lines))
+    print(summary_text(result["summary"], {"Files": [("report", str(out / "report.html"))] if out else []}))

@@ -5,7 +5,7 @@ from pathlib import Path
 from optscape.arrays import Result
 from optscape.report.rendering import figure_contents, render, table_contents
 from optscape.studies.outputs import Outputs
-from optscape.studies.summary import describe
+from optscape.studies.summary import answer, sections, terms
 
 
 def pages(name: str, study: Result, figures: list[Path], tables: list[Path]) -> dict[str, str]:
@@ -13,7 +13,9 @@ def pages(name: str, study: Result, figures: list[Path], tables: list[Path]) -> 
     captions = Outputs(study["summary"]["kind"], name).captions
     parts = {
         "name": name,
-        "lines": describe(study["summary"]),
+        "answer": answer(study["summary"]),
+        "sections": sections(study["summary"]),
+        "terms": terms(study["summary"], " ".join(captions.values())),
         "figures": {path.stem: (figure_contents(path), captions[path.stem]) for path in figures},
         "tables": {path.stem: table_contents(path) for path in tables},
     }

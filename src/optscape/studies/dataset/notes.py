@@ -6,6 +6,7 @@ from optscape.geometry.optimum import Optimum
 from optscape.intervals import FAILURES
 from optscape.objectives.linear import LinearModel
 from optscape.objectives.linear_calculus import DENSE_FEATURES
+from optscape.studies.dataset.advice import NO_WINNER, OPEN, too_few_seeds
 from optscape.studies.dataset.settings import Sweeping
 from optscape.studies.dataset.steps import PAPER, Steps
 
@@ -44,13 +45,12 @@ def ranking_notes(
 
     failed, notes = named(*FAILURES), []
     if len(failed) == len(ranking):
-        notes.append("No schedule wins, since none ended better than it started.")
+        notes.append(NO_WINNER)
     for standing, words in (("diverged", "Diverged"), ("worse_than_start", "Ended worse than they started")):
         notes += [f"{words}: {', '.join(named(standing))}."] if named(standing) else []
     notes += _step_advice(failed, settings, steps)
     if named("undecided"):
-        seeds = "One seed is" if settings.seeds == 1 else f"{settings.seeds} seeds are"
-        notes.append(f"{seeds} too few to say which of {', '.join(named('undecided', 'tie'))} is best.")
+        notes.append(too_few_seeds(settings.seeds, named(*OPEN)))
     slow = bool(failed or steps.scaled) or ranking["mean"].iloc[0] > first_gap / 2
     if slow and settings.row_scaling == "raw" and "columns" not in settings.readings.row_scaling:
         sizes = abs(model.features).max(axis=0).data

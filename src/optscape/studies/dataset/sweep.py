@@ -38,6 +38,7 @@ from optscape.studies.dataset.notes import optimum_notes, ranking_notes, step_no
 from optscape.studies.dataset.prescribed_steps import prescribe_steps
 from optscape.studies.dataset.settings import Sweeping, SweepOptions
 from optscape.studies.dataset.steps import Steps, choose_steps
+from optscape.studies.dataset.winners import leader_by_variant
 from optscape.studies.dataset.work_limits import refuse_excess
 
 
@@ -71,6 +72,7 @@ class Sweep:
         names = ("rows", "features", "left_out", "dropped_rows", "optimum", "status", "theorem3", "steps", "notes")
         summary = {"kind": "dataset", **{name: getattr(self, name) for name in (*names, "first_gap", "settings")}}
         summary["ranking"], summary["curvature"] = self.ranking.to_dict("records"), self.profile.to_dict("records")
+        summary["variants"] = leader_by_variant(self.readings)
         return {
             "summary": summary,
             **{name: getattr(self, name) for name in ("ranking", "curves", "profile", "readings")},

@@ -9,6 +9,26 @@ from optscape.intervals import FAILURES
 AXES = ["counter", "start", "sampling", "row_scaling", "horizon"]
 
 
+def leader_by_variant(readings: pd.DataFrame) -> list[dict[str, str]]:
+    """For each variant: its `change` from the first, its `leader` if any, and the `standing` of the first one's."""
+    first, variants = readings.iloc[0], []
+    for _, rows in readings.groupby(AXES, sort=False):
+        best, own = rows.iloc[0], rows.standing[rows.schedule == first.schedule]
+        changes = [
+            f"{best[name]} epoch{'s' * int(best[name] > 1)}" if name == "horizon" else f"{name} {best[name]}"
+            for name in AXES
+            if best[name] != first[name]
+        ]
+        variants.append(
+            {
+                "change": ", ".join(changes).replace("_", " "),
+                "leader": "" if best.standing in FAILURES else best.schedule,
+                "standing": own.iloc[0] if len(own) else "not_run",
+            }
+        )
+    return variants
+
+
 def winner_by_reading(readings: pd.DataFrame) -> pd.DataFrame:
     """The claim is the leader of the first reading that has one. The configured reading comes first."""
     readings = readings.replace({"schedule": {"own": "your optimiser", "theorem3": "Theorem 3"}})

@@ -15,7 +15,7 @@ from optscape.geometry.ledger import Ledger
 from optscape.geometry.minimisers import Minimisers, find_minimisers
 from optscape.geometry.region import Region
 from optscape.methods.optimisers import Optimiser
-from optscape.notation import point_text
+from optscape.notation import point_text, sentence
 from optscape.objectives.flat import Layout, flat_function
 from optscape.objectives.objective import Function, Objective, as_objective
 from optscape.runtime.precision import double_precision
@@ -23,7 +23,7 @@ from optscape.runtime.threads import one_blas_thread
 from optscape.settings.validation import validate
 from optscape.studies.function.result import Diagnosis
 from optscape.studies.function.settings import Trial
-from optscape.studies.function.verdict import Judge, sentence
+from optscape.studies.function.verdict import Judge
 from optscape.theory.magnitudes import require_squarable
 
 MOST_DIMENSIONS = 2000

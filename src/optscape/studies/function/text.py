@@ -1,11 +1,14 @@
-"""The summary as labelled lines, for the terminal and the report."""
+"""What a diagnosis says, in the terminal and on its page."""
 
 import math
 from collections.abc import Iterator
 from typing import Any
 
 from optscape.notation import point_text
-from optscape.studies.summary import Line
+from optscape.studies.function.advice import METHODS, answer, noise_text, progress_text, settings_text
+from optscape.studies.summary import NESTEROV_PAPER, Line
+
+__all__ = ["TERMS", "answer", "sections"]
 
 CONSTANTS = {
     "smoothness": "smoothness L",
@@ -15,49 +18,81 @@ CONSTANTS = {
     "growth": "quadratic growth",
     "quasar": "quasar γ",
 }
-METHODS = {"gd": "gradient descent", "nesterov": "Nesterov", "agnes": "AGNES", "own": "your optimiser"}
+TERMS = {
+    "f*": "The value of f at the minimiser x* that descent reaches from your start.",
+    "benign": "Strong aiming held at every point that was tried, so momentum has a proved rate.",
+    "aiming": "How well the gradient points at the nearest minimiser π(x): the least value of "
+    "2(⟨∇f, x − π(x)⟩ − (f − f*))/‖x − π(x)‖². Strong aiming means that this μ is positive.",
+    "smoothness": "The largest absolute eigenvalue L of the Hessian.",
+    "least eigenvalue": "That of the Hessian. Where it is negative, f is not convex.",
+    "PL": "The Polyak–Łojasiewicz constant is the least value of ‖∇f‖²/2(f − f*). Gradient descent needs it positive.",
+    "quadratic growth": "The least value of 2(f − f*)/‖x − π(x)‖².",
+    "quasar": "The least value γ of ⟨∇f, x − x*⟩/(f − f*).",
+    "η, ρ, α": "The step size, the momentum and the look-ahead step. With g the gradient at x′, a step is "
+    "x ← x′ − ηg, v ← ρ(v − √α g), x′ ← x + √α v. Nesterov's method has α = η.",
+    "AGNES": "A form of Nesterov's method for multiplicative noise, whose α is smaller than η.",
+    "additive noise": "Gaussian noise in the gradient whose mean squared length is σₐ².",
+    "multiplicative noise": "Gaussian noise in the gradient whose mean squared length is σₘ²‖∇f‖².",
+    "heuristic": "Settings that no theorem covers here.",
+    **NESTEROV_PAPER,
+}
 
 
-def lines(summary: dict[str, Any]) -> Iterator[Line]:
-    # A flaw is also the first note, which in a short summary is near enough.
-    spelt_out = summary["status"] == "benign" or summary["benign_ball"]
-    yield "status", summary["status"] + (f": {summary['finding']}" if spelt_out else "")
+def sections(summary: dict[str, Any]) -> dict[str, list[Line]]:
+    found = {"The function": list(_overview(summary))}
+    if summary["minimiser"] is None:
+        return found
+    found |= _region_sections(summary, "in the region")
+    if ball := summary["benign_ball"]:
+        found["The largest benign ball"] = [("radius", f"{summary['benign_radius']:.4g}"), *_start(ball)]
+        found |= _region_sections(ball, "in the benign ball")
+    return found
+
+
+def _overview(summary: dict[str, Any]) -> Iterator[Line]:
+    yield "status", summary["status"]
     if summary["minimiser"] is None:
         return
     shape = summary["minimisers"] + (f" of dimension {summary['dimension']}" if summary["dimension"] else "")
-    yield "minimum", f"{summary['minimum']:.10g} at {point_text(summary['minimiser'])}"
+    yield "minimum f*", f"{summary['minimum']:.10g} at {point_text(summary['minimiser'])}"
     yield "minimisers", shape
     region = summary["region"]
     within = f"within {region['radius']:.4g} of that point"
-    yield "region", f"f − min f < {region['level']:g}, {within}" if "level" in region else within
-    yield from _region_lines(summary)
-    if ball := summary["benign_ball"]:
-        yield "largest benign ball", f"within {summary['benign_radius']:.4g} of that point"
-        yield from ((f"in it, {label}", text) for label, text in _region_lines(ball))
+    yield "region", f"f − f* < {region['level']:g}, {within}" if "level" in region else within
+    yield from _start(summary)
 
 
-def _region_lines(summary: dict[str, Any]) -> Iterator[Line]:
-    if (distance := summary["start_distance"]) > 0:
+def _start(part: dict[str, Any]) -> Iterator[Line]:
+    if (distance := part["start_distance"]) > 0:
         yield "start", f"{distance:.4g} outside, and nothing is claimed for the way in; runs start at the edge"
     elif distance == 0:
-        yield "start", "in the region"
-    for name, label in CONSTANTS.items():
-        if math.isfinite(summary[name]):
-            worst = point_text(summary["witnesses"][name])
-            yield label, f"{summary[name]:<11.6g} {summary['sides'][name]}; worst at {worst}"
-    yield from summary["theorems"].items()
-    for check in summary["checks"]:
-        noise = "no noise" if check["noise"] == "none" else f"{check['noise']} noise {check['sigma']:.2g}"
-        outcome = check["outcome"].replace("_", " ") + ("" if check["outcome"] == "holds" else f" ({check['detail']})")
-        if check["method"] == "own":
-            yield noise, f"{METHODS['own']}: {outcome}"
-        else:
-            settings = _settings(check["method"], summary["prescriptions"][check["noise"]][check["method"]])
-            yield noise, f"{METHODS[check['method']]}, {settings}: {outcome}"
+        yield "start", "inside"
 
 
-def _settings(method: str, values: dict[str, Any]) -> str:
-    text = f"η = {values['step_size']:.6g}"
-    text += "" if method == "gd" else f", ρ = {values['momentum']:.6g}"
-    text += f", α = {values['alpha']:.6g} for σₘ = {values['sigma']:g}" if method == "agnes" else ""
-    return text + (" (a heuristic)" if values["heuristic"] else "")
+def _region_sections(part: dict[str, Any], where: str) -> dict[str, list[Line]]:
+    constants = [
+        (label, f"{part[name]:.6g} at {point_text(part['witnesses'][name])}; it {part['sides'][name]}")
+        for name, label in CONSTANTS.items()
+        if math.isfinite(part[name])
+    ]
+    found = {
+        f"Estimated constants {where}, each at its worst point": constants,
+        f"Theorems of the Nesterov paper {where}": list(part["theorems"].items()),
+    }
+    for check in part["checks"]:
+        found.setdefault(f"Runs {where}, {noise_text(check)}", []).append((METHODS[check["method"]], _run(part, check)))
+    return found
+
+
+def _run(part: dict[str, Any], check: dict[str, Any]) -> str:
+    if check["method"] == "own":
+        return f"it {progress_text(check)}"
+    settings = settings_text(check)
+    if part["prescriptions"][check["noise"]][check["method"]]["heuristic"]:
+        settings += " (a heuristic)"
+    outcome = {
+        "holds": f"its bound holds, and it {progress_text(check)}",
+        "violated": f"its bound is violated ({check['detail']})",
+        "not_applicable": f"no bound applies ({check['detail']})",
+    }
+    return f"{settings}: {outcome[check['outcome']]}"

@@ -12,7 +12,7 @@ from optscape.geometry.constants import Survey
 from optscape.geometry.field import length
 from optscape.geometry.flaws import Flaw, classify, trouble_outside
 from optscape.methods.optimisers import Optimiser
-from optscape.notation import point_text
+from optscape.notation import point_text, sentence
 from optscape.objectives.flat import Layout
 from optscape.studies.function.prescription import Prescriber
 from optscape.studies.function.result import SIDES, Diagnosis
@@ -104,10 +104,6 @@ class Judge:
             found = replace(found, minimum=float(polished.fun), minimiser=self.layout.unflatten(polished.x))
         found.notes.append("Descent can stall on a kink, so the minimum may be too high, and no constant is estimated.")
         return replace(found, minimisers="unknown", dimension=0)
-
-
-def sentence(clause: str) -> str:
-    return f"{clause[0].upper()}{clause[1:]}."
 
 
 def _gets_advice(flaw: Flaw | None) -> bool:

@@ -4,10 +4,20 @@ import math
 from collections.abc import Iterator
 from typing import Any
 
-from optscape.studies.summary import Line
+from optscape.studies.summary import NESTEROV_PAPER, Line
+
+TERMS = {**NESTEROV_PAPER}
 
 
-def lines(summary: dict[str, Any]) -> Iterator[Line]:
+def answer(summary: dict[str, Any]) -> list[str]:
+    return [f"The loss is {summary['final_loss']:.4g} after {summary['epochs']} epochs."]
+
+
+def sections(summary: dict[str, Any]) -> dict[str, list[Line]]:
+    return {"The network": list(_lines(summary))}
+
+
+def _lines(summary: dict[str, Any]) -> Iterator[Line]:
     yield "parameters", f"{summary['parameters']:,}"
     yield "loss", f"{summary['final_loss']:.4g} after {summary['epochs']} epochs"
     for side in ("largest", "least"):
