@@ -3,12 +3,15 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from optscape.arrays import Result
 from optscape.notation import math_number
 from optscape.plots.canvas import INK, METHODS, Drawing, drawable, key, legend_below, panels
 
 CHORD, PATH = "C3", METHODS["nesterov"][1]
+ROUNDING = 1e-28
+"""f is the square of a difference of numbers near 1, so values near 1e-31 are rounding."""
 
 
 def trajectories(manifold: Result) -> Drawing:
@@ -36,11 +39,20 @@ def trajectories(manifold: Result) -> Drawing:
                 "(-", "(−"
             )
         )
-        below.semilogy(path.step, drawable(path.value), color=PATH, linewidth=0.6)
-        below.set(xlabel="step $n$", ylabel="$f(x_n)$")
+        _draw_energy(below, path)
         below.sharey(axes[1, 1])
     legend_below(figure, extra=[key("level sets of $f$", color="0.75", linewidth=0.5)])
     return Drawing(figure, manifold["paths"])
+
+
+def _draw_energy(ax: Any, path: pd.DataFrame) -> None:
+    """Up to the step from which only rounding is left."""
+    last = path.step[~(path.value < ROUNDING)].to_numpy().max(initial=0) + 1
+    shown = path[path.step <= last]
+    ax.semilogy(shown.step, drawable(shown.value), color=PATH, linewidth=0.6)
+    ax.set(xlabel="step $n$", ylabel="$f(x_n)$")
+    if len(shown) < len(path):
+        ax.set_title(f"below ${math_number(ROUNDING)}$\nfrom step {last:,}")
 
 
 def _draw_landscape(ax: Any, manifold: Result) -> None:
