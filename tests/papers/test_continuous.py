@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from optscape import heavy_ball, quadratic
-from optscape.papers.nesterov.experiments.problems import ellipse_problem, quadratic_problem
+from optscape.papers.nesterov.experiments.problems import ellipse_problem, quadratic_problem, terraced_problem
 from optscape.papers.nesterov.lemmas.continuous import (
     gradient_flow,
     scheme_converges,
@@ -28,14 +28,25 @@ def test_the_solver_follows_critical_damping():
 def test_theorems_6_and_8_need_their_friction(friction, outcome):
     path = trajectory(VALLEY, START, TIMES, friction)
     assert theorem6(VALLEY, path).outcome == outcome
-    assert theorem8(VALLEY, path, 0.05, 0.25 * 0.05, CLOUD).outcome == outcome
+    assert theorem8(VALLEY, path, 0.05, 0.25 * 0.05, CLOUD, 0.0).outcome == outcome
 
 
 def test_a_far_start_and_a_critical_point_are_outside_the_theorems():
     problem = ellipse_problem(0.05)
     path = trajectory(problem, np.array([2.0, 1.5]), TIMES[:20])
     assert theorem6(problem, path).detail == "needs f(x₀) < α"
-    assert theorem8(problem, path, 0.05, 0.1, problem.at([[0, 0]])).outcome == "not_applicable"
+    assert theorem8(problem, path, 0.05, 0.1, problem.at([[0, 0]]), 0.0).outcome == "not_applicable"
+
+
+@pytest.mark.parametrize(
+    ("height", "delta", "outcomes"), [(3.0, 0.05 / 32, ["holds", "holds"]), (10.0, 0.5, ["violated", "not_applicable"])]
+)
+def test_theorem8_as_printed_allows_local_minimisers_above_a_positive_infimum(height, delta, outcomes):
+    problem = terraced_problem(height, 30.0)
+    path, cloud = trajectory(problem, np.array([3.0]), TIMES / 2), problem.at(np.linspace(-10, 10, 2000)[:, None])
+    forms = (30.05, 0.0), (0.05, 30.0)
+    assert [theorem8(problem, path, alpha, delta, cloud, base).outcome for alpha, base in forms] == outcomes
+    assert problem.at(np.linspace(-1, 1, 2000)[:, None]).inside().eigenvalues.min() >= problem.convexity
 
 
 def test_the_scheme_has_order_one_towards_the_ode_and_no_other():

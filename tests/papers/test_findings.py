@@ -7,7 +7,12 @@ import pytest
 from optscape.geometry.line_probe import difference_estimates
 from optscape.papers.curvature.claims import check_measurements, has_minimiser, logistic_findings
 from optscape.papers.nesterov.claims import captions
-from optscape.papers.nesterov.claims.experiments import manifold_findings, race_findings
+from optscape.papers.nesterov.claims.experiments import (
+    descent_wins,
+    manifold_findings,
+    momentum_defined,
+    parameters_guaranteed,
+)
 from optscape.papers.nesterov.claims.geometry import check_geometry, faster_with_prescribed
 from optscape.papers.nesterov.claims.students import student_findings
 
@@ -53,10 +58,16 @@ def test_figure4(true):
         pd.DataFrame({"epsilon": 0.08, "method": m, "step": range(50), "value": r ** np.arange(50)})
         for m, r in rates.items()
     )
-    assert all_are(verdicts(race_findings({"panels": panels, "curves": curves})), true, 2)
-    if not true:
-        panels, curves = panels.assign(aiming=-0.1, pl=-1), curves.assign(value=1.0)
-    assert all_are(verdicts(captions.race_parameters({"panels": panels, "curves": curves})), true, 3)
+    panels = panels.assign(mu=0.03 if true else -0.03)
+    checks = [
+        descent_wins(panels.assign(mu=0.03), curves),
+        parameters_guaranteed(panels),
+        momentum_defined(panels),
+        captions.pl_is_larger(panels.pl[0], 0.03),
+    ]
+    assert [check.outcome for check in checks] == ["holds" if true else "violated"] * 4
+    assert descent_wins(panels.assign(mu=-0.03), curves).brief == "no panel"
+    assert descent_wins(panels.assign(mu=0.03), curves.assign(value=1.0)).brief == "tie"
 
 
 @BOTH

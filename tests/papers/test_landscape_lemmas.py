@@ -1,4 +1,4 @@
-"""Each lemma holds on a problem that meets it, and a false constant, projection or label turns it."""
+"""The lemmas' checks on problems with known answers. test_nesterov_verdicts.py has the negative controls."""
 
 from dataclasses import replace
 
@@ -8,52 +8,42 @@ import pytest
 
 from optscape import MLP, Objective, Regression
 from optscape.papers.nesterov.experiments.problems import (
-    product_problem,
+    fading_problem,
     quadratic_problem,
     rippled_problem,
     sphere_problem,
 )
 from optscape.papers.nesterov.lemmas import critical_points as critical
 from optscape.papers.nesterov.lemmas import landscape_lemmas as lemmas
-from optscape.papers.nesterov.lemmas.oscillating import oscillating_constants
-from optscape.papers.nesterov.lemmas.oscillating_checks import check_constants, oscillating_problem
 
 POINTS = np.random.default_rng(0).normal(size=(300, 2))
 BOWL, RIPPLED, CIRCLE = quadratic_problem([0.5, 1.0]), rippled_problem(), sphere_problem(2.0)
-BUMPY = replace(oscillating_problem(0.4, 6), aiming=0.1)
-MIRRORED = replace(CIRCLE, objective=replace(CIRCLE.objective, projection=lambda x: -x / jnp.linalg.norm(x)))
-CONCAVE = replace(
-    CIRCLE, objective=replace(CIRCLE.objective, function=lambda x: 1 - jnp.cos(2e3 * (jnp.linalg.norm(x) - 1)))
-)
-NOT_REALLY_CURVED = replace(quadratic_problem([0.0, 1.0]), flat=False)
-
-CASES = {
-    "strong_aiming": (lemmas.strong_aiming, CIRCLE, replace(CIRCLE, aiming=2.1)),
-    "not_convex": (lemmas.not_convex, product_problem(), BOWL),
-    "lemma4": (lemmas.lemma4, CIRCLE, NOT_REALLY_CURVED),
-    "lemma5": (lambda sample: lemmas.lemma5(sample, 1), CIRCLE, CONCAVE),
-    "remark17": (lemmas.remark17, CIRCLE, replace(CIRCLE, smoothness=1.9)),
-    "lemma7": (lemmas.lemma7, CIRCLE, MIRRORED),
-    "lemma10": (lemmas.lemma10, RIPPLED, replace(RIPPLED, convexity=-0.1)),
-    "lemma19": (lemmas.lemma19, RIPPLED, replace(RIPPLED, smoothness=1.0)),
-    "lemma21": (lambda sample: lemmas.lemma21(sample, 0.3, 1.0), BOWL, replace(BOWL, smoothness=0.9)),
-    "lemma24.1": (lemmas.lemma24_convex_is_aiming, BOWL, replace(BOWL, convexity=0.6)),
-    "lemma24.2": (lemmas.lemma24_aiming_is_pl, BOWL, replace(BOWL, aiming=0.6)),
-    "lemma24.3": (lemmas.lemma24_segments_stay_inside, RIPPLED, BUMPY),
-    "lemma24.4": (lemmas.lemma24_pl_below_smoothness, BOWL, replace(BOWL, smoothness=0.4)),
-    "lemma24.5": (lambda sample: lemmas.lemma24_one_minimiser(sample, 1.0), BOWL, RIPPLED),
-    "lemma24.6": (lambda sample: lemmas.lemma24_star_shaped(sample, 1.0), BOWL, CIRCLE),
-}
 
 
-@pytest.mark.parametrize(("lemma", "sound", "broken"), CASES.values(), ids=CASES)
-def test_lemma_holds_and_can_fail(lemma, sound, broken):
-    assert (lemma(sound.at(POINTS)).outcome, lemma(broken.at(POINTS)).outcome) == ("holds", "violated")
+def test_lemma5s_counterexample_meets_the_hypotheses_and_falls_in_its_tail():
+    problem = fading_problem()
+    assert problem.at([[0.6, 0.8]]).eigenvalues[0] == pytest.approx([0, 8 / np.e], abs=1e-12)
+    radius = np.array([3.0, 5.0, 20.0])
+    tail = problem.at(radius[:, None] * [0.6, 0.8])
+    slope = 2 * radius * (radius**2 - 1) * (3 - radius**2) * np.exp(-(radius**2))
+    assert np.sum(tail.gradient * tail.offset, axis=1) == pytest.approx(slope * (radius - 1), rel=1e-12, abs=0)
+    assert (slope < 0).all()
+    assert 0 < tail.gap[-1] < 1e-160
 
 
-def test_lemma5_needs_full_rank():
+def test_lemma5_needs_full_rank_and_remark17_fails_without_it():
     quartic = replace(CIRCLE, objective=replace(CIRCLE.objective, function=lambda x: (jnp.linalg.norm(x) - 1) ** 4))
     assert lemmas.lemma5(quartic.at(POINTS), 1).outcome == "not_applicable"
+    assert lemmas.remark17(quartic.at(POINTS), 0.0).outcome == "violated"
+
+
+def test_an_understated_smoothness_turns_lemma24s_fourth_part():
+    checks = [lemmas.lemma24_pl_below_smoothness(replace(BOWL, smoothness=each).at(POINTS)) for each in (1.0, 0.4)]
+    assert [check.outcome for check in checks] == ["holds", "violated"]
+
+
+def test_a_convex_function_is_not_called_otherwise():
+    assert [lemmas.not_convex(each.at(POINTS)).outcome for each in (RIPPLED, BOWL)] == ["holds", "violated"]
 
 
 def test_quasar_constants():
@@ -61,26 +51,6 @@ def test_quasar_constants():
     assert lemmas.strong_quasar_constant(BOWL.at(POINTS)) == pytest.approx(1, rel=1e-3)
     assert lemmas.strong_quasar_constant(RIPPLED.at(POINTS)) < 1e-6
     assert lemmas.quasar_constant(CIRCLE.at(POINTS)) < 0
-
-
-def test_lemma22():
-    sequence = 1 + 4 * 0.9 ** np.arange(100)
-    assert [lemmas.lemma22(sequence, 0.9, inflow).outcome for inflow in (0.1, 0.09)] == ["holds", "violated"]
-
-
-@pytest.mark.parametrize("name", ["smoothness", "convexity", "aiming", "quasar", "pl", "pl_slack", "growth"])
-def test_each_closed_form_of_example1_is_right_and_a_wrong_one_is_caught(name):
-    claimed = oscillating_constants(0.2, 2)
-    wrong = replace(claimed, **{(field := name.removesuffix("_slack")): getattr(claimed, field) + 0.1})
-    assert [check_constants(0.2, 2, each)[name].outcome for each in (claimed, wrong)] == ["holds", "violated"]
-
-
-def test_local_minima_appear_only_past_the_threshold():
-    past = oscillating_constants(0.2, 6)
-    assert [check_constants(epsilon, 6, past)["local_minima"].outcome for epsilon in (0.2, 0.16)] == [
-        "holds",
-        "violated",
-    ]
 
 
 def test_critical_points_of_networks():

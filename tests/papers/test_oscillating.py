@@ -1,6 +1,6 @@
 import pytest
 
-from optscape.papers.nesterov.lemmas.oscillating import oscillating_constants, thresholds
+from optscape.papers.nesterov.lemmas.oscillating import largest_amplitude, oscillating_constants, thresholds
 
 
 @pytest.mark.parametrize(
@@ -27,3 +27,4 @@ def test_the_caption_of_figure_one_fits_just_the_reference_range_of_frequencies(
     }
     assert fits == {2: False, 4.97: False, 4.98: True, 9.94: True, 9.95: False}
     assert thresholds(6)["aiming"] == pytest.approx(0.08305, abs=1e-5)
+    assert largest_amplitude(6) == pytest.approx(0.03325, abs=1e-5)

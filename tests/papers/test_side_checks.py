@@ -14,36 +14,21 @@ from optscape.papers.curvature.experiments.curvature_lemmas import (
 )
 from optscape.papers.curvature.experiments.curvature_rates import no_slower
 from optscape.papers.curvature.experiments.regularisers import g_checks
-from optscape.papers.nesterov.experiments import additive_noise, multiplicative_noise
+from optscape.papers.nesterov.experiments import additive_noise
 from optscape.papers.nesterov.experiments.acceleration import square_root_law
 
 
 @pytest.mark.parametrize(("exponent", "outcome"), [(0.5, "holds"), (0.7, "violated")])
 def test_the_square_root_law(exponent, outcome):
-    rows = [(name, k, k**power) for name, power in (("gd", 1), ("nesterov", exponent)) for k in (10.0, 1000.0)]
-    table = pd.DataFrame(rows, columns=["method", "condition", "steps"])
+    table = pd.DataFrame([{"gd": k, "nesterov": k**exponent} for k in (10.0, 1000.0)], [10.0, 1000.0])
     assert [square_root_law(table, tolerance).outcome for tolerance in (1e-10, 0.5)] == [outcome, "not_applicable"]
 
 
-@pytest.mark.parametrize(("nesterov", "outcome"), [(0.5, "holds"), (2.0, "violated")])
-def test_noise_levels(nesterov, outcome):
-    floors = pd.DataFrame(
-        {"method": ["nesterov", "gd"], "step_size": 1.0, "exact": [nesterov, 1], "bound": [nesterov, 1]}
-    )
-    assert [check.outcome for *_, check in additive_noise.floor_checks(floors, 0.01)] == [outcome, outcome, "holds"]
-    assert additive_noise.floor_checks(floors.assign(exact=0.0), 0.01)[-1][-1].outcome == "violated"
-
-
 def test_the_remark_after_theorem14_has_the_reference_blow_up():
-    printed = additive_noise.stays_stable(PowerSchedule(1.0, 1.0, 10.0), 1.0, 100.0)
+    printed = additive_noise.starts_smaller(PowerSchedule(1.0, 1.0, 10.0), 1.0, 100.0)
     assert (printed.outcome, printed.measured) == ("violated", pytest.approx(4e62, rel=0.1))
-    assert additive_noise.stays_stable(PowerSchedule(1.0, 2.0, 11.0), 1.0, 100.0).outcome == "holds"
-
-
-@pytest.mark.parametrize(("factor", "outcomes"), [(0.97, ["holds", "violated"]), (0.99, ["violated", "holds"])])
-def test_mean_square_rates(factor, outcomes):
-    checks = multiplicative_noise.accelerated_rate, multiplicative_noise.loses_acceleration
-    assert [check(factor, 0.01, 2.0).outcome for check in checks] == outcomes
+    shifted = [additive_noise.starts_smaller(PowerSchedule(1.0, 2.0, shift), 1.0, 100.0) for shift in (11.1, 10.9)]
+    assert [check.outcome for check in shifted] == ["holds", "violated"]
 
 
 @pytest.mark.parametrize(("fitted", "outcome"), [(0.5, "holds"), (0.9, "holds"), (0.4, "violated")])

@@ -126,7 +126,7 @@ def test_gradient_flow_is_followed_as_closely_from_a_tiny_start():
 def test_a_minimiser_in_the_cloud_violates_no_lemma():
     sample = valley().at([[0, 0], [1, 1], [1, -2]])
     for lemma in (
-        lemmas.remark17,
+        lambda each: lemmas.remark17(each, 0.0),
         lemmas.lemma24_convex_is_aiming,
         lemmas.lemma24_aiming_is_pl,
         lemmas.lemma24_pl_below_smoothness,
@@ -137,7 +137,12 @@ def test_a_minimiser_in_the_cloud_violates_no_lemma():
 
 def test_a_cloud_above_the_level_tests_nothing():
     sample = valley(level=1e-6).at([[1, 1]])
-    for lemma in (lemmas.strong_aiming, lemmas.lemma7, lemmas.lemma24_aiming_is_pl, lemmas.lemma24_pl_below_smoothness):
+    for lemma in (
+        lemmas.strong_aiming,
+        lemmas.lemma10,
+        lemmas.lemma24_aiming_is_pl,
+        lemmas.lemma24_pl_below_smoothness,
+    ):
         assert lemma(sample).outcome == "not_applicable"
 
 

@@ -5,15 +5,17 @@ import numpy as np
 import pytest
 
 from optscape import Agnes, GaussianNoise, GradientDescent, Nesterov, exact_moments, quadratic, run
+from optscape.methods.momentum import Coefficients
 from optscape.papers.nesterov.experiments.problems import (
     ellipse_problem,
     product_problem,
     quadratic_problem,
     rippled_problem,
+    strained_problem,
 )
 from optscape.papers.nesterov.lemmas.oscillating_checks import oscillating_problem
 from optscape.theory import guarantees
-from optscape.theory.moments import growth_factor, stationary_gap
+from optscape.theory.moments import growth_factor, growth_factors, stationary_gap
 from optscape.theory.verification import verify, verify_exactly
 
 EIGENVALUES, START = [0.01, 1.0], [10.0, 1.0]
@@ -118,6 +120,31 @@ def test_an_unmet_hypothesis_is_named_and_is_no_violation(guarantee, missing):
 
 def test_theorem11_covers_the_oscillating_function_up_to_the_reference_amplitude():
     assert all(guarantees.theorem11(oscillating_problem(0.0332, 6)).hypotheses.values())
+
+
+@pytest.mark.parametrize("sigma", [0.0, 0.5, 2.0])
+def test_the_strained_problem_has_all_the_negative_curvature_that_is_allowed(sigma):
+    problem = strained_problem(sigma)
+    allowed = (problem.aiming * problem.smoothness) ** 0.5 * (1 + sigma**2)
+    assert problem.negative_curvature == pytest.approx(allowed, rel=1e-7)
+    assert all(guarantees.theorem15(problem, GaussianNoise(0, sigma)).hypotheses.values())
+
+
+def test_many_growth_factors_are_those_of_long_exact_runs():
+    eta, rho, noise = np.array([0.1, 0.5, 0.9]), np.array([0.5, 0.3, 0.8]), GaussianNoise(0, 1.5)
+    runs = [
+        exact_moments([0.1, 1], Nesterov.from_momentum(*each), 1, 300, noise).gap for each in zip(eta, rho, strict=True)
+    ]
+    factors = growth_factors([0.1, 1], Coefficients(eta, eta, rho), noise)
+    assert factors == pytest.approx([gap[-1] / gap[-2] for gap in runs], rel=1e-6)
+
+
+@pytest.mark.parametrize("sigma", [0.1, 0.5, 0.95])
+def test_below_a_multiplicative_noise_of_one_a_smaller_step_keeps_theorem11s_bound(sigma):
+    for eigenvalues in ([0.0, 1e-4, 0.03, 1.0], [1.0] * 4):
+        promise = guarantees.theorem11(quadratic_problem(eigenvalues), (1 - sigma**2) / (1 + sigma**2))
+        noisy = replace(promise, noise=GaussianNoise(0, sigma), has_lyapunov=False)
+        assert verify_exactly(noisy, eigenvalues, np.ones(4), 2000).check.outcome == "holds"
 
 
 def test_remark12s_step_restores_the_guarantee():

@@ -20,3 +20,14 @@ rule run_race:
         settings=nesterov.oscillating.race,
     script:
         JOB
+
+
+rule check_figure_controls:
+    """Try the rules that judge Figures 1, 2 and 4 on cases that are known to be false."""
+    output:
+        project.checks("results/checks/figure_controls.zip"),
+    localrule: True
+    params:
+        call="optscape.papers.nesterov.experiments.controls:check_controls",
+    script:
+        JOB

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from optscape.arrays import Array, Floats
 from optscape.errors import InputError, require_count
-from optscape.methods.momentum import Method
+from optscape.methods.momentum import Coefficients, Method
 from optscape.methods.noise import GaussianNoise
 
 BLOCK = 2**12
@@ -42,7 +42,8 @@ def exact_moments(
         state[:, 0, 0] = state[:, 3, 0] = point**2
         sums = [_sum_coordinates(curvature, state[None])]
         for first in range(0, steps, block):
-            transition, states = _recursion(curvature, method, np.arange(first, min(first + block, steps)), noise)
+            coefficients = _coefficients(method, np.arange(first, min(first + block, steps)))
+            transition, states = _recursion(curvature, coefficients, noise)
             for matrices, inflow in zip(transition, states, strict=True):
                 inflow += matrices @ state  # Each step's inflow becomes its state.
                 state = inflow
@@ -52,14 +53,20 @@ def exact_moments(
 
 def growth_factor(eigenvalues: ArrayLike, method: Method, noise: GaussianNoise) -> float:
     """The long-run factor by which second moments change per step. Above 1, they diverge."""
-    return _spectral_radius(_recursion(_as_curvature(eigenvalues), method, np.zeros(1), noise)[0])
+    return float(growth_factors(eigenvalues, Coefficients(*_coefficients(method, np.zeros(1))), noise)[0])
+
+
+def growth_factors(eigenvalues: ArrayLike, coefficients: Coefficients, noise: GaussianNoise) -> Floats:
+    """`growth_factor` for many methods at once: η, α and ρ are lists of one length."""
+    return _spectral_radius(_recursion(_as_curvature(eigenvalues), np.array(coefficients), noise)[0])
 
 
 def stationary_gap(eigenvalues: ArrayLike, method: Method, noise: GaussianNoise) -> float:
     """The limit of E f at a constant step size."""
     curvature = _as_curvature(eigenvalues)
     normal = curvature > 0  # The other coordinates wander for ever, but f does not see them.
-    transition, inflow = (part[0, normal] for part in _recursion(curvature, method, np.zeros(1), noise))
+    coefficients = _coefficients(method, np.zeros(1))
+    transition, inflow = (part[0, normal] for part in _recursion(curvature, coefficients, noise))
     if _spectral_radius(transition) >= 1:
         return np.inf
     return float(np.linalg.solve(np.eye(4) - transition, inflow)[:, 3, 0] @ curvature[normal] / 2)
@@ -72,8 +79,9 @@ def _as_curvature(eigenvalues: ArrayLike) -> Floats:
     return curvature
 
 
-def _spectral_radius(matrices: Floats) -> float:
-    return float(np.abs(np.linalg.eigvals(matrices)).max(initial=0))
+def _spectral_radius(matrices: Floats) -> Floats:
+    """The largest over the coordinates."""
+    return np.asarray(np.abs(np.linalg.eigvals(matrices)).max(axis=(-2, -1), initial=0))
 
 
 def _sum_coordinates(curvature: Floats, states: Floats) -> Floats:
@@ -95,10 +103,10 @@ def _coefficients(method: Method, steps: Array) -> Floats:
     return table
 
 
-def _recursion(curvature: Floats, method: Method, steps: Array, noise: GaussianNoise | None) -> tuple[Floats, Floats]:
+def _recursion(curvature: Floats, coefficients: Floats, noise: GaussianNoise | None) -> tuple[Floats, Floats]:
     """The affine map of (E x′², E x′v, E v², E x²), by step and coordinate."""
     noise = noise or GaussianNoise()
-    eta, alpha, rho = _coefficients(method, steps)[..., None] + 0 * curvature
+    eta, alpha, rho = coefficients[..., None] + 0 * curvature
     root = np.sqrt(alpha)
     zero = 0 * eta
     # The next x′, v and x as combinations of x′, v and the gradient's error.

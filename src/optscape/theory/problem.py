@@ -93,10 +93,8 @@ class Sample:
         return self.points - self.nearest
 
     @cached_property
-    @double_precision()
     def eigenvalues(self) -> Floats:
-        function = self.problem.objective.traced(self.points[0])
-        return np.asarray(np.linalg.eigvalsh(_hessians(function, self.points)), float)
+        return hessian_eigenvalues(self.problem.objective, self.points)
 
     def inside(self) -> "Sample":
         """The points at which the problem's constants are said to hold."""
@@ -106,6 +104,12 @@ class Sample:
         """The points other than minimisers, at which the conditions' ratios are 0/0."""
         there = ~self.offset.any(axis=1)
         return Sample(self.problem, self.points[~there]) if there.any() else self
+
+
+@double_precision()
+def hessian_eigenvalues(objective: Objective, points: Floats) -> Floats:
+    """One ascending row for each point."""
+    return np.asarray(np.linalg.eigvalsh(_hessians(objective.traced(points[0]), points)), float)
 
 
 @jax.jit

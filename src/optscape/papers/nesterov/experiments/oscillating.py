@@ -36,12 +36,17 @@ def landscapes(settings: Landscapes) -> Result:
     return {"curves": pd.concat(curves), "constants": pd.concat(constants)}
 
 
+def race_panels(frequency: float, epsilons: list[float], constant: str) -> pd.DataFrame:
+    """The constants of each panel, with the one named `constant` as μ, and whether Theorem 11 then covers η = 1/L."""
+    panels = constants_table(frequency, epsilons)
+    mu = panels[constant]
+    covered = (mu > 0) & (mu <= panels.aiming) & (-panels.convexity <= np.sqrt(mu.abs() * panels.smoothness))
+    return panels.assign(mu=mu, theorem_applies=covered)
+
+
 def race(settings: Race) -> Result:
     """Gradient descent against Nesterov's method at η = 1/L. Where μ is negative, ρ comes from |μ|."""
-    panels = constants_table(settings.frequency, settings.epsilons)
-    panels["mu"] = panels[settings.mu]
-    panels["theorem_applies"] = (panels.mu > 0) & (panels.mu <= panels.aiming)
-    panels["theorem_applies"] &= -panels.convexity <= np.sqrt(panels.mu.abs() * panels.smoothness)
+    panels = race_panels(settings.frequency, settings.epsilons, settings.mu)
     curves = []
     for panel in panels.itertuples():
         step_size = 1 / panel.smoothness

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from optscape.arrays import Floats
-from optscape.checks.check import Check, all_of, at_most, equal, not_applicable, unmet
+from optscape.checks.check import Check, all_of, at_most, fact, not_applicable, unmet
 from optscape.errors import require_non_negative
 from optscape.methods.heavy_ball import heavy_ball
 from optscape.methods.momentum import Nesterov
@@ -51,15 +51,19 @@ def theorem6(problem: Problem, path: pd.DataFrame) -> Check:
     return all_of(
         at_most("f − f* ≤ bound, by time", path.value[1:], path.bound[1:], floor=floor, at=path.time[1:]),
         at_most("Lyapunov decrease, by time", path.lyapunov[1:], allowed, floor=floor, at=path.time[1:]),
-        at_most("f stays below f(x₀)", path.value.max(), path.value[0], floor=problem.resolution),
+        at_most("largest f − f* ≤ its first value", path.value.max(), path.value[0], floor=problem.resolution),
     )
 
 
-def theorem8(problem: Problem, path: pd.DataFrame, level: float, delta: float, cloud: Sample) -> Check:
-    """From any start, decay at the same rate sets in at the proof's time T. `cloud` tests the hypothesis on δ."""
-    flat_spots = (dot(cloud.gradient, cloud.gradient) < delta) & (cloud.gap >= level / 2)
+def theorem8(problem: Problem, path: pd.DataFrame, alpha: float, delta: float, cloud: Sample, base: float) -> Check:
+    """From any start, the path enters U = {f < base + α} and then decays at the same rate. T is the proof's.
+
+    The print has the `base` 0, and the correction inf f. `cloud` tests the hypothesis on δ.
+    """
+    level = alpha - (problem.minimum - base)
+    flat_spots = (dot(cloud.gradient, cloud.gradient) < delta) & (cloud.gap >= alpha / 2)
     hypotheses = {
-        "strong aiming below the level": problem.aiming > 0 and level <= problem.level,
+        "strong aiming in U": problem.aiming > 0 and 0 < level <= problem.level + problem.resolution,
         "‖∇f‖² < δ only where f − f* < α/2": not flat_spots.any(),
     }
     if skipped := unmet(hypotheses):
@@ -67,11 +71,15 @@ def theorem8(problem: Problem, path: pd.DataFrame, level: float, delta: float, c
     later = path[(path.unrest < min(delta, level)).cummax()]
     if len(later) < 2:
         return not_applicable("the path does not settle within the horizon")
-    entry = later.iloc[0]
-    bound = (1.5 * level + entry.distance_squared) * np.exp(problem.aiming**0.5 * (entry.time - later.time))
+    entry, end = later.iloc[0], later.iloc[-1]
+    if end.value >= level:
+        detail = f"the path comes to rest where f − f* = {end.value:.3g}, and U ends at {level:.3g}"
+        return fact(False, detail, end.value)
+    bound = (1.5 * alpha + entry.distance_squared) * np.exp(problem.aiming**0.5 * (entry.time - later.time))
+    what = f"f − f* ≤ bound after T = {entry.time:.3g}, by time"
     return all_of(
-        at_most(f"f − f* ≤ bound after T = {entry.time:.3g}, by time", later.value, bound, at=later.time),
-        at_most("f − f* < α after T", later.value.max(), level),
+        at_most(what, later.value, bound, floor=problem.resolution, at=later.time),
+        at_most("the path stays in U after T", later.value.max(), level),
     )
 
 
@@ -90,9 +98,11 @@ def gradient_flow(problem: Problem, start: Floats, times: Floats) -> Check:
     )
 
 
-def scheme_errors(problem: Problem, start: Floats, time: float, step_counts: list[int]) -> pd.DataFrame:
-    """The distance at `time` between the ODE and Nesterov's scheme with time step √η."""
-    exact = heavy_ball(problem.objective, 2 * problem.aiming**0.5, start, np.array([time]))[0][0]
+def scheme_errors(
+    problem: Problem, start: Floats, time: float, step_counts: list[int], damping: float = 2.0
+) -> pd.DataFrame:
+    """The distance at `time` between Nesterov's scheme with time step √η and the ODE with friction `damping`·√μ."""
+    exact = heavy_ball(problem.objective, damping * problem.aiming**0.5, start, np.array([time]))[0][0]
     ends = [run(problem.objective, Nesterov((time / n) ** 2, problem.aiming), start, n).final for n in step_counts]
     return pd.DataFrame({"time_step": time / np.array(step_counts), "error": np.linalg.norm(ends - exact, axis=1)})
 
@@ -100,4 +110,4 @@ def scheme_errors(problem: Problem, start: Floats, time: float, step_counts: lis
 def scheme_converges(errors: pd.DataFrame) -> Check:
     """Scheme (5) is a first-order discretisation."""
     order = np.polyfit(np.log(errors.time_step), np.log(errors.error), 1)[0]
-    return equal("order in √η", order, 1.0, tolerance=0.1)
+    return fact(order >= 0.9, f"the distance to the ODE's solution falls like √η to the power {order:.2f}", order)

@@ -6,7 +6,7 @@ import jax
 import numpy as np
 
 from optscape.arrays import Tree
-from optscape.checks.check import Check, all_of, at_most
+from optscape.checks.check import Check, all_of, fact
 from optscape.objectives.flat import flat_function, value_and_gradient_at
 from optscape.objectives.networks import Regression
 
@@ -26,17 +26,21 @@ def with_mean_output(regression: Regression, parameters: Tree) -> Tree:
 
 def is_critical(regression: Regression, parameters: Tree) -> Check:
     function, point, _ = flat_function(regression.objective, parameters)
-    return at_most("‖∇L‖", np.linalg.norm(value_and_gradient_at(function, point)[1]), 0.0, floor=TINY)
+    norm = float(np.linalg.norm(value_and_gradient_at(function, point)[1]))
+    return fact(norm <= TINY, f"the gradient has the norm {norm:.3g}", norm)
 
 
 def hessian_vanishes(regression: Regression, parameters: Tree) -> Check:
-    return at_most("largest |eigenvalue|", np.abs(_eigenvalues(regression, parameters)).max(), 0.0, floor=TINY)
+    norm = np.abs(_eigenvalues(regression, parameters)).max()
+    return fact(norm <= TINY, f"the Hessian has the norm {norm:.3g}", norm)
 
 
 def is_no_strict_saddle(regression: Regression, parameters: Tree) -> Check:
     """A critical point whose Hessian has no negative eigenvalue."""
     least = _eigenvalues(regression, parameters).min()
-    return all_of(at_most("−least eigenvalue", -least, 0.0, floor=TINY), is_critical(regression, parameters))
+    return all_of(
+        fact(least >= -TINY, f"the least Hessian eigenvalue is {least:.3g}", least), is_critical(regression, parameters)
+    )
 
 
 def _eigenvalues(regression: Regression, parameters: Tree) -> Tree:

@@ -18,6 +18,15 @@ def thresholds(frequency: Array) -> dict[str, Array]:
     }
 
 
+def largest_amplitude(frequency: Array, multiplicative: float = 0.0) -> Array:
+    """The largest ε that Theorem 15 covers at its largest step size. Without noise, that is Theorem 11 at η = 1/L."""
+    limits, room = thresholds(frequency), (1 + multiplicative**2) ** 2
+    # The root of (L − 2)² = room·μL, with L = 1 + aε and μ = 1 − bε.
+    a, b = 1 / limits["convex"], 1 / limits["aiming"]
+    square, linear = a * (a + room * b), 2 * a + room * (a - b)
+    return (linear + (linear**2 + 4 * square * (room - 1)) ** 0.5) / (2 * square)
+
+
 @dataclass(frozen=True)
 class OscillatingConstants:
     """`pl` is the paper's constant and `pl_sharp` the best one; both are 0 where PL fails."""
