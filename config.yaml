@@ -29,6 +29,7 @@ students:                           # Nesterov paper, Figure 3
   momentum: 0.99                    # stated
   initialisation: fan_in            # chosen: fan_in or pytorch, for the teacher too
   loss_factor: 0.5                  # chosen: times the mean squared error, as in equation (2)
+  probe_at_loss: 1e-9               # chosen: a float64 student is probed where it first gets there; 0 for the end
   teacher:
     layers: 7                       # stated
     width: 20                       # stated
@@ -121,9 +122,10 @@ robustness:                         # Readings of what the papers omit. The sett
       start: [1, 0.8]               # chosen
       mu: [aiming, pl]              # chosen
     students:
-      initialisation: [fan_in, pytorch]  # chosen
+      initialisation: []            # chosen: pytorch stalls far from the minimisers, so it is left to the full grid
       loss_factor: []               # chosen
       teacher_seed: [0, 1]          # chosen
+      precision: [float64, float32]  # chosen
   full:                             # For the target robustness.
     logistic:
       counter: [epoch, iteration]   # chosen
@@ -141,6 +143,7 @@ robustness:                         # Readings of what the papers omit. The sett
       initialisation: [fan_in, pytorch]  # chosen
       loss_factor: [0.5, 1]         # chosen
       teacher_seed: [0, 1, 2]       # chosen
+      precision: [float64, float32]  # chosen
 
 studies: {}                         # Your own functions, data sets and networks: see docs/studies.md.
 

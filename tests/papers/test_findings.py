@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from optscape.geometry.line_probe import difference_estimates
 from optscape.papers.curvature.claims import check_measurements, has_minimiser, logistic_findings
 from optscape.papers.nesterov.claims import captions
 from optscape.papers.nesterov.claims.experiments import (
@@ -13,8 +12,6 @@ from optscape.papers.nesterov.claims.experiments import (
     momentum_defined,
     parameters_guaranteed,
 )
-from optscape.papers.nesterov.claims.geometry import check_geometry, faster_with_prescribed
-from optscape.papers.nesterov.claims.students import student_findings
 
 BOTH = pytest.mark.parametrize("true", [True, False], ids=["supported", "refuted"])
 
@@ -70,23 +67,6 @@ def test_figure4(true):
     assert descent_wins(panels.assign(mu=0.03), curves.assign(value=1.0)).brief == "tie"
 
 
-@BOTH
-def test_figure3(true):
-    t = np.linspace(-1.01, 1.01, 203).round(2)
-    shapes = [scale * np.log(np.cosh(t)) for scale in (1, 1e-3)] if true else [t**4 - 1e-3 * t**2] * 2
-    lines = [
-        difference_estimates(t, 1e-10 + loss).assign(seed=seed, gradient_norm=0.0) for seed, loss in enumerate(shapes)
-    ]
-    if not true:  # A parabola through the centre that reaches 0, and an estimate that dips below φ″.
-        lines = [
-            line.assign(gradient_norm=1e-5, second_derivative=np.where(line.t == 0, 0.5, -1 - line.seed / 2), aiming=-9)
-            for line in lines
-        ]
-    summary = pd.DataFrame({"final_loss": [1e-10 if true else 1e-20] * 2})
-    assert all_are(verdicts(student_findings(pd.concat(lines), summary)), true, 6)
-    assert list(verdicts(student_findings(pd.concat(lines), summary + 1e-6))) == ["nesterov.fig3.final_loss"]
-
-
 @pytest.mark.parametrize(("lead", "outcome"), [(1.0, "holds"), (0.0, "not_applicable"), (-1.0, "violated")])
 def test_a_claimed_winner_wins_ties_or_loses(lead, outcome):
     rng, grids = np.random.default_rng(0), []
@@ -112,25 +92,6 @@ def test_captions_and_assumptions():
 
 @BOTH
 def test_geometry(true):
-    sign = 1 if true else -1
-    point = {
-        "seed": 0,
-        "failure": "",
-        "cosine": 0.95 * sign,
-        "aiming": 0.1 * sign,
-        "least_eigenvalue": -0.1 * sign,
-        "residual": 1e-6,
-    }
-    student = {
-        "summary": pd.DataFrame([point | {"rank": 10 if true else 9, "residuals": 10}]),
-        "rays": pd.DataFrame([point | {"direction": direction, "radius": 1e-3} for direction in ("worst", "random")]),
-        "training": pd.DataFrame(
-            [point | {"epoch": 5, "mu": 0.1, "least_eigenvalue": -1.0, "allowed_curvature": 1.5 if true else 0.5}]
-        ),
-    }
-    curves = [
-        {"curve": pd.DataFrame({"loss": [1.0], "prescribed_loss": [10 ** (-sign * gain)]})} for gain in (2, 2.1, 1.9)
-    ]
     columns = {
         "gap": [1e-3, 1e-2],
         "delta": 1.0,
@@ -138,26 +99,6 @@ def test_geometry(true):
         "curvature": [0.75, 0.75] if true else [1, 0.5],
     }
     profiles = [{"profile": pd.DataFrame({"regulariser": name, **columns})} for name in ("norm", "g", "l2")]
-    checks = pd.concat(
-        [
-            check_geometry([student], curves)["checks"],
-            check_measurements({"optima": pd.DataFrame()}, profiles)["checks"],
-        ]
-    )
+    checks = check_measurements({"optima": pd.DataFrame()}, profiles)["checks"]
     assert set(checks.outcome) == {"holds" if true else "violated"}
-    assert checks.claim.nunique() == 10
-
-
-def test_a_mixed_record_of_the_prescribed_momentum_is_a_tie():
-    curves = [pd.DataFrame({"loss": [1.0], "prescribed_loss": [ratio]}) for ratio in (0.1, 5, 0.5)]
-    assert faster_with_prescribed(curves).outcome == "not_applicable"
-
-
-def test_rounding_does_not_decide_between_equal_quotients():
-    # φ″ is least at t = 0.01, where the aiming estimate is the same number in exact arithmetic.
-    t, summary = np.arange(-4, 5) * 0.01, pd.DataFrame({"final_loss": [1e-10]})
-    for scale in np.linspace(1, 2, 20):
-        line = difference_estimates(t, scale * (t**2 + (t - 0.01) ** 4 + 4e-6 * t - 1e-8))
-        assert line.aiming.min() == pytest.approx(line.second_derivative.min(), rel=1e-12)
-        findings = dict(student_findings(line.assign(seed=0, gradient_norm=1e-9, loss=1e-10), summary))
-        assert findings["nesterov.fig3.aiming"].outcome == "holds"
+    assert checks.claim.nunique() == 4

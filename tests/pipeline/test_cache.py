@@ -14,11 +14,15 @@ PICTURES = {
         "oscillating_landscape_as_printed",
         "manifold_trajectories",
         "student_landscape",
+        "student_landscape_float32",
         "oscillating_race",
         "logistic_step_sizes",
     )
 }
-STUDENT = {"students/0", "probes/0", "figures/student_landscape", "figures/tables/students"}
+LANDSCAPES = {"figures/student_landscape", "figures/student_landscape_float32"}
+PROBES = LANDSCAPES | {"probes/0", "probes_float32/0"}
+FLOAT64 = {"students/0", "probes/0", "figures/student_landscape", "figures/tables/students"}
+STUDENT = FLOAT64 | PROBES | {"students_float32/0"}
 SGD = {"logistic/l2", "figures/logistic_step_sizes"}
 RACE = {"race", "figures/oscillating_race", "figures/tables/oscillating_constants"}
 EVERYTHING = PICTURES | STUDENT | SGD | RACE | {"teacher", "logistic_optima", "manifold", "oscillating_landscapes"}
@@ -52,8 +56,8 @@ def test_comments_docstrings_and_dates_rerun_nothing(project):
         ("logistic={strength: 1e-3}", set()),
         ("logistic={window: 1}", {"figures/logistic_step_sizes"}),
         ("oscillating={race: {start: 2}}", RACE),
-        ("students={probe: {reach: 0.5}}", {"probes/0", "figures/student_landscape"}),
-        ("students={seeds: 2}", {"students/1", "probes/1", "figures/student_landscape", "figures/tables/students"}),
+        ("students={probe: {reach: 0.5}}", PROBES),
+        ("students={seeds: 2}", {name.replace("/0", "/1") for name in STUDENT}),
         ("style={font: sans}", PICTURES),
     ],
 )
@@ -79,7 +83,7 @@ def test_a_changed_setting_reaches_the_output_and_changing_back_restores_it(proj
     ("module", "old", "new", "expected"),
     [
         ("methods/lanes.py", "-708.0", "-707.0", SGD),
-        ("geometry/line_probe.py", "spacing / 2", "spacing / 3", {"probes/0", "figures/student_landscape"}),
+        ("geometry/line_probe.py", "spacing / 2", "spacing / 3", PROBES),
         ("plots/canvas.py", '"0.5"', '"0.6"', PICTURES),
     ],
 )
@@ -107,7 +111,7 @@ def test_an_output_that_git_has_put_back_is_drawn_again(project):
 def test_one_rule_reruns_alone(project):
     assert project.build("paper", "-R", "probe_student", "--until", "probe_student") == {"probes/0"}
     assert project.stale("paper") == set()
-    assert project.stale("paper", "-R", "train_student") == STUDENT
+    assert project.stale("paper", "-R", "train_student") == FLOAT64
 
 
 def test_one_file_can_be_asked_for_in_a_fresh_clone(tmp_path):

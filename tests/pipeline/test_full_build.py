@@ -52,7 +52,7 @@ def test_outputs_have_their_public_columns(built, name, columns):
 
 def test_every_figure_comes_in_three_formats_with_truetype_fonts(built):
     names = [path.stem for path in (built.root / "figures/data").iterdir()]
-    assert len(names) == 18
+    assert len(names) == 19
     for name in names:
         pdf, svg, png = ((built.root / f"figures/{name}.{suffix}").read_bytes() for suffix in ("pdf", "svg", "png"))
         assert (b"/Type3" in pdf, b"/FontFile2" in pdf, b"<svg" in svg, png[1:4]) == (False, True, True, b"PNG")
@@ -166,6 +166,7 @@ def test_a_probe_setting_trains_nothing_under_any_variant(project):
     stale = project.stale(config=[STUDY, "students={probe: {spacing: 0.02}}"])
     assert {name for name in stale if not name.startswith(("figures", "checks"))} == {
         "probes/0",
+        "probes_float32/0",
         "variants/probes/initialisation-pytorch/0",
     }
 

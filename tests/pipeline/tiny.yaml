@@ -27,4 +27,4 @@ robustness:
     logistic: {counter: [epoch, iteration], row_scaling: [], horizon: []}
     manifold: {start: [], mu: []}
     race: {start: [], mu: []}
-    students: {initialisation: [pytorch], teacher_seed: []}
+    students: {initialisation: [pytorch], teacher_seed: [], precision: []}

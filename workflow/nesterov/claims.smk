@@ -28,6 +28,17 @@ rule check_geometry:
         JOB
 
 
+rule check_student_controls:
+    """Try the rules of Figure 3's claims on cases that are known to be false."""
+    output:
+        project.checks("results/checks/student_controls.zip"),
+    localrule: True
+    params:
+        call="optscape.papers.nesterov.experiments.student_controls:check_controls",
+    script:
+        JOB
+
+
 rule check_nesterov_variants:
     """Check each experimental claim under each variant of a grid."""
     input:

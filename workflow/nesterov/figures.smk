@@ -37,11 +37,23 @@ rule draw_manifold_trajectories:
 
 
 rule draw_student_landscape:
-    """Figure 3."""
+    """Figure 3, where each student first reaches the paper's losses."""
     input:
         probes=expand("results/probes/{seeds}.zip", seeds=batches),
     output:
         project.figure("student_landscape", "paper"),
+    params:
+        call="optscape.plots.line_probes:landscape",
+    script:
+        JOB
+
+
+rule draw_student_landscape_float32:
+    """Figure 3, by the paper's protocol in float32."""
+    input:
+        probes=expand("results/probes_float32/{seeds}.zip", seeds=batches),
+    output:
+        project.figure("student_landscape_float32", "paper"),
     params:
         call="optscape.plots.line_probes:landscape",
     script:

@@ -18,6 +18,16 @@ rule probe_student:
         JOB
 
 
+use rule probe_student as probe_student_float32 with:
+    input:
+        teacher="results/teacher.zip",
+        students=["results/students_float32/{seeds}.zip"],
+    output:
+        "results/probes_float32/{seeds}.zip",
+    group:
+        "variants"
+
+
 rule project_student:
     """Find each student's nearest minimisers, and its true aiming constant."""
     input:

@@ -12,9 +12,19 @@ rule train_student:
         call="optscape.papers.nesterov.experiments.students:train",
         settings=training,
         seeds=lambda wildcards: batches[wildcards.seeds],
+        precision="float64",
         device=nesterov.device,
     script:
         JOB
+
+
+use rule train_student as train_student_float32 with:
+    output:
+        "results/students_float32/{seeds}.zip",
+    group:
+        "variants"
+    params:
+        precision="float32",
 
 
 rule retrain_student:

@@ -24,6 +24,7 @@ use rule train_student as vary_student with:
     params:
         settings=nesterov_grids.training,
         seeds=lambda wildcards: nesterov_grids.batches[wildcards.seeds],
+        precision=lambda wildcards: nesterov_grids.students[wildcards.variant].precision,
 
 
 use rule probe_student as vary_probe with:

@@ -51,16 +51,22 @@ def probe_line(objective: Objective, point: Tree, reach: float = 1.0, spacing: f
     if reach > MOST_POINTS * spacing:
         raise InputError(f"reach may be at most {MOST_POINTS:.0e} times the spacing")
     function, centre, _ = flat_function(objective, point)
+    return along_gradient(function, centre, reach, spacing, judge=function)
+
+
+def along_gradient(function: Function, centre: Floats, reach: float, spacing: float, judge: Function) -> pd.DataFrame:
+    """`probe_line` of a flat function, in the precision of `centre`. `judge` is that function in float64."""
     gradient = np.asarray(value_and_gradient_at(function, centre)[1])
-    norm = float(length(gradient))
+    norm = float(length(gradient.astype(float)))
     if not np.isfinite(norm):
         raise InputError("the gradient at these weights is not finite, so it gives no direction to probe")
     if norm == 0:
         return no_line()
     count = round(reach / spacing) + 1
     t = np.arange(-count, count + 1, dtype=np.float64) * np.float64(spacing)
-    loss = values_on(function, centre, gradient[None] / norm, t[:, None])
-    return difference_estimates(t, loss).assign(gradient_norm=norm, at_minimiser=_is_minimiser(function, centre, loss))
+    loss = values_on(function, centre, gradient[None] / norm, t[:, None].astype(centre.dtype))
+    at_minimiser = _is_minimiser(judge, centre.astype(float), loss)
+    return difference_estimates(t, loss).assign(gradient_norm=norm, at_minimiser=at_minimiser)
 
 
 def _is_minimiser(function: Function, centre: Floats, line: Floats) -> bool:

@@ -16,14 +16,17 @@ from optscape.runtime.precision import double_precision
 CHECKPOINTS = 10
 
 
+def checkpoint_epochs(epochs: int) -> set[int]:
+    return {0, *np.geomspace(10, max(epochs, 10), CHECKPOINTS).round().astype(int).clip(max=epochs).tolist()}
+
+
 @double_precision()
 def fit(regression: Regression, method: Method | Optimiser, starts: Sequence[Tree], epochs: int) -> list[Path]:
     """Full-batch training, with weights kept at evenly spread log epochs.
 
     Our own methods are reported at x′, as in PyTorch. An optimiser is reported where `run` scores it.
     """
-    checkpoints = {0, *np.geomspace(10, max(epochs, 10), CHECKPOINTS).round().astype(int).clip(max=epochs).tolist()}
-    ours = isinstance(method, Method)
+    ours, checkpoints = isinstance(method, Method), checkpoint_epochs(epochs)
     return run_batch(regression.objective, method, starts, epochs, at_lookahead=ours, keep=checkpoints, warn=False)
 
 

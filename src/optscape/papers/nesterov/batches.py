@@ -21,7 +21,7 @@ def megabytes(config: Settings, count: int) -> int:
     """For so many students' checkpoints, activations and curves, with their copies."""
     students = config.students
     activations = students.layers * students.width * students.teacher.samples
-    each = 500 * config.students.weights + 50 * activations + 200 * students.epochs
+    each = 550 * config.students.weights + 50 * activations + 200 * students.epochs
     return (4000 if config.device == "gpu" else 1000) + math.ceil(count * each / 1e6)
 
 

@@ -38,7 +38,8 @@ def oscillating_constants(landscapes: Result, race: Result) -> Table:
 def students(students: list[Result]) -> Table:
     data = pd.concat(student["summary"] for student in students)
     diverged = {"status": "Status", "diverged_at": "At epoch"} if data.diverged_at.notna().any() else {}
-    return Table(data, {"seed": "Seed", "final_loss": "Final loss", **diverged})
+    probed = {"probed_epoch": "Probed at epoch", "probed_loss": "Loss there"}
+    return Table(data, {"seed": "Seed", "final_loss": "Final loss", **probed, **diverged})
 
 
 def student_numbers(students: list[Result]) -> dict[str, float]:

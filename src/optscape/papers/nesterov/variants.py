@@ -4,7 +4,7 @@ from typing import Any
 
 from optscape.papers.nesterov.batches import student_batches
 from optscape.papers.nesterov.settings.config import Settings
-from optscape.papers.nesterov.settings.students import Initialisation, Teacher, Training
+from optscape.papers.nesterov.settings.students import Initialisation, Precision, Teacher, Training
 from optscape.settings import Whole
 from optscape.settings.variants import CONFIGURED, Variants
 
@@ -15,6 +15,7 @@ class Labelling(Teacher):
 
 class Schooling(Training):
     teacher_seed: Whole
+    precision: Precision
 
 
 class Grids:
@@ -23,7 +24,8 @@ class Grids:
     def __init__(self, settings: Settings) -> None:
         students = settings.students
         self.teachers = Variants(students.teacher.part(Labelling, initialisation=students.initialisation))
-        self.students = Variants(students.part(Schooling, teacher_seed=students.teacher.seed))
+        self.students = Variants(students.part(Schooling, teacher_seed=students.teacher.seed, precision="float64"))
+        self._figures = {CONFIGURED: "probes", self.students.add(precision="float32"): "probes_float32"}
         self.manifolds, self.races = Variants(settings.manifold), Variants(settings.oscillating.race)
         self.batches = student_batches(settings, settings.robustness.most_students)
         self._all_batches = student_batches(settings)
@@ -56,9 +58,9 @@ class Grids:
         return self.students[wildcards.variant].part(Training)
 
     def _probes(self, variant: str) -> dict[str, int]:
-        """The files, each with its number of students."""
-        if variant == CONFIGURED:
-            return {f"results/probes/{name}.zip": len(seeds) for name, seeds in self._all_batches.items()}
+        """The files, each with its number of students. Those of Figure 3's two versions serve here too."""
+        if folder := self._figures.get(variant):
+            return {f"results/{folder}/{name}.zip": len(seeds) for name, seeds in self._all_batches.items()}
         return {f"results/variants/probes/{variant}/{name}.zip": len(seeds) for name, seeds in self.batches.items()}
 
 

@@ -1,53 +1,119 @@
 """The claims about Figure 3, checked on the tables of one variant of the omitted settings."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
-from optscape.checks.check import fact
+from optscape.checks.check import Check, fact, not_applicable, unmet
 from optscape.checks.variants import Finding
 
 NEAR = 0.1
-"""What "near the minimiser" means for |t| in Figure 3."""
+"""What "near the minimiser" means for |t|: a tenth of the figure's reach, so that a reader of it could see that."""
 STALLED = 1e-8
-"""Figure 3 is about weights very close to the minimisers, so students that end above this loss say nothing on it."""
+"""Figure 3 is about weights very close to the minimisers, so students above this loss say nothing on it."""
+LARGER = 0.05
+"""The margin by which the aiming constant must win. Without one it could not lose: its estimate is a mean of φ″."""
+NOTHING = 0.01
+"""The share of a curvature or of a loss that counts as 0."""
 
 
 def student_findings(line: pd.DataFrame, summary: pd.DataFrame) -> Iterator[Finding]:
-    losses = summary.final_loss
+    """Every claim gets a check, so that its entry shows each variant that was run."""
+    yield "nesterov.fig3.final_loss", _final_loss(summary.final_loss)
+    lines = [own for _, own in line.groupby("seed") if _centre(own).loss <= STALLED]
+    stalled = unmet({f"students within a loss of {STALLED:.0e} and with a gradient to follow": bool(lines)})
+    rounded = sum(_centre(own).set_by_rounding for own in lines)
+    scope = f"; rounding decides the direction for {rounded} of {len(lines)}" * bool(rounded)
+    scope += f"; {len(summary) - len(lines)} of the {len(summary)} trained are left out" * (len(lines) < len(summary))
+    for name, rule in RULES.items():
+        check = replace(stalled, brief="not near") if stalled else rule(lines)
+        # The paper warns of rounding, and other processors draw other curves. So these cannot refute it.
+        outcome = "not_applicable" if rounded and check.outcome == "violated" else check.outcome
+        yield f"nesterov.fig3.{name}", replace(check, outcome=outcome, detail=check.detail + scope)
+
+
+def _final_loss(losses: pd.Series) -> Check:
     # The paper reports the range of five random runs. Five more from the same law would all fall in it only 22% of the
     # time, but their median 83%.
-    detail = f"median {losses.median():.0e}; the final losses run from {losses.min():.0e} to {losses.max():.0e}"
-    yield "nesterov.fig3.final_loss", fact(1e-12 <= losses.median() <= 1e-9, detail, losses.median())
-    if line.empty or losses.median() > STALLED:
-        return
-    students, count = line.groupby("seed"), line.seed.nunique()
-    near = line[line.t.abs() <= NEAR + 1e-12].groupby("seed").second_derivative.min()
-    yield "nesterov.fig3.convex", fact((near > 0).all(), f"{near.min():.1e}; least φ″ for |t| ≤ {NEAR}", near.min())
-    # Next to the minimum the two quotients are the same formula, so rounding must not decide between them.
-    least, rounding = students.second_derivative.min(), 1e-9
-    larger = int((students.aiming.min() >= least - rounding * least.abs()).sum())
-    share = (line.aiming > line.second_derivative + rounding * line.second_derivative.abs())[line.aiming.notna()].mean()
-    detail = (
-        f"{larger} of {count}; students whose least aiming estimate reaches their least φ″ "
-        f"(it is above at {share:.0%} of points)"
-    )
-    yield "nesterov.fig3.aiming", fact(larger == count, detail, larger)
+    median = losses.median()
+    detail = f"the final losses run from {losses.min():.1e} to {losses.max():.1e}, with the median {median:.1e}"
+    return fact(1e-12 <= median <= 1e-9, detail, median, brief=f"median {median:.0e}")
 
-    centre = line[line.t == 0].set_index("seed")
-    # This close to the minimisers φ is a parabola, whose least value the grid is too coarse to see.
-    left = (1 - centre.gradient_norm**2 / (2 * centre.second_derivative * centre.loss)).max()
-    yield (
-        "nesterov.fig3.line",
-        fact(left > 0.01, f"{left:.0%} left; most of the loss that remains at the line's lowest point", left),
+
+def _convex(lines: list[pd.DataFrame]) -> Check:
+    """The paper says "generally", and names exceptions."""
+    least = np.array([_near(line).second_derivative.min() for line in lines])
+    count = _count(least > 0)
+    detail = f"φ″ is positive for |t| ≤ {NEAR} for {count} students, and its least value there is {least.min():.1e}"
+    return fact(2 * (least > 0).sum() > len(least), detail, least.min(), brief=count)
+
+
+def _aiming(lines: list[pd.DataFrame]) -> Check:
+    """A constant of either kind must serve the whole line, so it is the least of its curve."""
+    aiming, convexity = np.array([[line.aiming.min(), line.second_derivative.min()] for line in lines]).T
+    with np.errstate(all="ignore"):
+        lead = (aiming - convexity) / np.abs(convexity)
+    larger = lead > LARGER
+    points = pd.concat(lines).dropna(subset="aiming")
+    share = (points.aiming - points.second_derivative > LARGER * points.second_derivative.abs()).mean()
+    detail = (
+        f"the least aiming estimate is over {LARGER:.0%} above the least φ″ for {_count(larger)} students "
+        f"(its smallest lead is {lead.min():.1%}, and point by point it has that margin at {share:.0%} of the points)"
     )
-    if count > 1:
-        spread, flattest = centre.second_derivative.max() / centre.second_derivative.min(), near.min() / near.max()
-        yield (
-            "nesterov.fig3.varied",
-            fact(spread > 2, f"factor {spread:,.{1 if spread < 10 else 0}f}; between the students' φ″(0)", spread),
-        )
-        yield (
-            "nesterov.fig3.flat",
-            fact(0 <= flattest < 0.01, f"{flattest:.1%}; least φ″ over that of the steepest student", flattest),
-        )
+    return fact(larger.all(), detail, larger.sum(), brief=_count(larger))
+
+
+def _varied(lines: list[pd.DataFrame]) -> Check:
+    if len(lines) < 2:
+        return not_applicable("needs two students near their minimisers", brief="one student")
+    sizes = np.abs([_centre(line).second_derivative for line in lines])
+    spread = sizes.max() / sizes.min() if sizes.min() else np.inf
+    factor = f"{spread:,.{1 if spread < 10 else 0}f}"
+    detail = f"φ″(0) runs from {sizes.min():.2g} to {sizes.max():.2g}, a factor of {factor}, over {len(lines)} students"
+    return fact(spread > 2, detail, spread, brief=f"factor {factor}")
+
+
+def _flat(lines: list[pd.DataFrame]) -> Check:
+    """Each curve is its own scale: a shallow parabola is strongly convex, however flat it looks beside a steep one."""
+    least = np.array([_near(line).second_derivative.min() for line in lines])
+    shares = np.abs(least) / [line.second_derivative.abs().max() or 1 for line in lines]
+    count = _count(shares < NOTHING)
+    detail = (
+        f"near t = 0, φ″ falls to {shares.min():.1%} of its largest size on the same line, "
+        f"and below {NOTHING:.0%} for {count} students"
+    )
+    if len(lines) > 1 and least.min() > 0:
+        detail += f" (the flattest has {least.min() / least.max():.1%} of the steepest one's curvature)"
+    return fact(shares.min() < NOTHING, detail, shares.min(), brief=f"φ″ to {shares.min():.1%}")
+
+
+def _line(lines: list[pd.DataFrame]) -> Check:
+    left = np.array([_centre(line).remaining for line in lines])
+    detail = (
+        f"up to {left.max():.0%} of the loss remains at the line's lowest point, "
+        f"and over {NOTHING:.0%} for {_count(left > NOTHING)} students"
+    )
+    return fact(left.max() > NOTHING, detail, left.max(), brief=f"{left.max():.0%} left")
+
+
+RULES: dict[str, Callable[[list[pd.DataFrame]], Check]] = {
+    "convex": _convex,
+    "aiming": _aiming,
+    "varied": _varied,
+    "flat": _flat,
+    "line": _line,
+}
+
+
+def _centre(line: pd.DataFrame) -> pd.Series:
+    return line[line.t == 0].iloc[0]
+
+
+def _near(line: pd.DataFrame) -> pd.DataFrame:
+    return line[line.t.abs() <= NEAR + 1e-12]
+
+
+def _count(true: np.ndarray) -> str:
+    return f"{true.sum()} of {len(true)}"

@@ -4,9 +4,7 @@ import numpy as np
 import pandas as pd
 
 from optscape.arrays import Result, Tree
-from optscape.measurements.training import fit
-from optscape.methods.momentum import Nesterov
-from optscape.methods.path import Path
+from optscape.measurements.rounded_training import Trained, train_in
 from optscape.objectives.flat import Layout, flatten
 from optscape.objectives.networks import MLP, Regression
 from optscape.papers.nesterov.settings.students import Training
@@ -28,22 +26,36 @@ def restore(settings: Training, teacher: Result, student: Result) -> tuple[Regre
     return regression, {0: start} if summary.status == "diverged" else checkpoints
 
 
-def train(settings: Training, seeds: list[int], teacher: Result) -> list[Result]:
+def train(settings: Training, seeds: list[int], teacher: Result, precision: str = "float64") -> list[Result]:
+    """A float32 student is probed at the end, as in the paper. In float64 that end can be far past the paper's."""
     regressions, starts = zip(*(student_problem(settings, teacher, seed) for seed in seeds), strict=True)
-    method = Nesterov.from_momentum(settings.step_size, settings.momentum)
-    return list(map(_tables, seeds, fit(regressions[0], method, starts, settings.epochs)))
+    students = train_in(
+        precision,
+        regressions[0],
+        starts,
+        settings.epochs,
+        step_size=settings.step_size,
+        momentum=settings.momentum,
+        target=settings.probe_at_loss if precision == "float64" else -np.inf,
+    )
+    return [_tables(seed, precision, student) for seed, student in zip(seeds, students, strict=True)]
 
 
-def _tables(seed: int, path: Path) -> Result:
+def _tables(seed: int, precision: str, student: Trained) -> Result:
+    path = student.path
     summary = {
         "seed": seed,
         "final_loss": path.values[-1],
         "diverged_at": path.diverged_at or np.nan,
         "status": "diverged" if path.diverged else "finished",
+        "precision": precision,
+        "probed_epoch": np.nan if path.diverged else student.arrival,
+        "probed_loss": np.nan if path.diverged else path.values[student.arrival],
     }
     return {
         "summary": pd.DataFrame([summary]),
         "curve": pd.DataFrame({"seed": seed, "epoch": path.steps, "loss": path.values}),
         "checkpoint_epochs": np.array(list(path.kept)),
         "checkpoints": np.array([flatten(weights) for weights in path.kept.values()]),
+        "probed_weights": flatten(student.arrived),
     }

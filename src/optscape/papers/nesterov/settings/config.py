@@ -2,7 +2,7 @@
 
 from optscape.papers.nesterov.settings.manifold import Manifold
 from optscape.papers.nesterov.settings.oscillating import Oscillating, RaceMu
-from optscape.papers.nesterov.settings.students import Initialisation, Students
+from optscape.papers.nesterov.settings.students import Initialisation, Precision, Students
 from optscape.papers.nesterov.settings.theory import Acceleration, Additive, HeavyBall, Multiplicative, WorstCase
 from optscape.settings.base import Count, Device, List, Positive, Real, Section, Whole
 from optscape.settings.geometry import Aiming, Surfaces
@@ -24,6 +24,7 @@ class StudentAxes(Axes):
     initialisation: List[Initialisation]
     loss_factor: List[Positive]
     teacher_seed: List[Whole]
+    precision: List[Precision] = ["float64", "float32"]
 
 
 class Grid(Section):

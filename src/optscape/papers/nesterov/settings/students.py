@@ -8,8 +8,7 @@ from optscape.settings.base import ANY_CASE, Count, NonNegative, Positive, Secti
 from optscape.settings.geometry import Epochs, Probe
 
 Initialisation = Annotated[Literal["fan_in", "pytorch"], ANY_CASE]
-
-
+Precision = Annotated[Literal["float64", "float32"], ANY_CASE]
 Layers = Annotated[Count, Field(le=1000)]
 
 MOST_NUMBERS = 10**9
@@ -34,6 +33,7 @@ class Training(Section):
     momentum: Annotated[NonNegative, Field(lt=1)]
     initialisation: Initialisation
     loss_factor: Positive
+    probe_at_loss: NonNegative = 1e-9
 
 
 def _auto_or_count(value: Any) -> Any:
