@@ -118,6 +118,12 @@ def test_the_tutorial_runs_and_prints_what_it_says(tmp_path, monkeypatch, comman
     assert (tmp_path / "from-python/convergence.pdf").read_bytes() == (tmp_path / "ripple/convergence.pdf").read_bytes()
 
 
+def test_the_guide_to_counterexamples_runs():
+    names = {}
+    exec("\n".join(python_blocks("refute.md")), names)
+    assert names["path"].values[-1] > 0
+
+
 def test_the_guide_to_papers_runs(tmp_path):
     names, blocks = {}, python_blocks("papers.md")
     exec("\n".join(block for block in blocks if "JOB" not in block), names)

@@ -1,3 +1,4 @@
+from . import families as families
 from .data.dataset import Dataset as Dataset
 from .data.files import read_dataset as read_dataset
 from .data.mushrooms import mushrooms as mushrooms
@@ -38,3 +39,5 @@ from .studies.function.diagnosis import diagnose as diagnose
 from .studies.network.probe import probe_network as probe_network
 from .theory.moments import exact_moments as exact_moments
 from .theory.rates import CurvatureSchedule as CurvatureSchedule
+from .theory.refutation import refute as refute
+from .theory.refutation import refute_all as refute_all

@@ -86,6 +86,11 @@ def small_probe():
     return o.probe_network(o.MLP([2, 4, 1]), weights(), INPUTS[:3], TARGETS[:3], epochs=20, surfaces={"points": 3})
 
 
+def halved(run):
+    return run.gaps[-1], 0.5 * run.gaps[0]
+
+
+BOWLS = o.families.Family(lambda start: (o.Objective(bowl, 0.0, jnp.zeros_like), start), [(0.1, 1), (0.1, 1)])
 CALLS = {
     "Agnes": lambda: o.Agnes(SCHEDULE, 0.1, 1.0).coefficients(np.arange(3)),
     "CurvatureSchedule": lambda: o.CurvatureSchedule(0.5, 0.1, 1.0)(np.arange(3)),
@@ -107,6 +112,7 @@ CALLS = {
     "diagnose": lambda: o.diagnose(bowl, START, steps=5, runs=30),
     "ellipse": lambda: at_start(o.ellipse()),
     "exact_moments": lambda: o.exact_moments([0.1, 1], o.GradientDescent(SCHEDULE), START, 3),
+    "families": lambda: o.families.smooth_convex(0.1),
     "heavy_ball": lambda: o.heavy_ball(bowl, 0.1, START, [0.1]),
     "load_result": lambda: (save_result({"inputs": INPUTS}, "result.zip"), o.load_result("result.zip")),
     "loss_slice": lambda: o.loss_slice(bowl, START, [START], [0.1, 0.2]),
@@ -118,6 +124,8 @@ CALLS = {
     "quadratic": lambda: at_start(o.quadratic([0.1, 1.0])),
     "random_direction": lambda: o.random_direction(weights()),
     "read_dataset": lambda: o.read_dataset(written("table.csv", "width,label\n0.1,0\n0.7,1\n0.3,1\n")),
+    "refute": lambda: o.refute(halved, o.GradientDescent(SCHEDULE), BOWLS, 3, effort=0.01),
+    "refute_all": lambda: o.refute_all({"a": halved}, o.GradientDescent(SCHEDULE), BOWLS, 3, effort=0.01),
     "run": lambda: o.run(model(quartic), o.GradientDescent(SCHEDULE), START, 3),
     "run_batch": lambda: o.run_batch(bowl, o.GradientDescent(0.1), [START, START], 3),
     "save_study": lambda: o.save_study(small_sweep(), "study"),
