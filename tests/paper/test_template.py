@@ -35,6 +35,7 @@ def paper(built, tmp_path):
 def test_it_runs_none_of_ours_and_has_its_own_report(built):
     assert {name for name in built.jobs if not name.startswith(("figures/", "race/", "manuscript"))} == {
         "checks",
+        "counterexamples",
         "numbers/race.json",
     }
     page = built.text("figures/report.html")
@@ -57,7 +58,9 @@ def test_its_verdicts_are_computed_and_a_wrong_bound_fails(paper):
     def verdicts():
         return pd.read_csv(paper.root / "figures/claims.csv", index_col="id").verdict.to_dict()
 
-    assert verdicts() == {"bound": "reproduced", "early": "reproduced", "late": "undecided"}
+    checks = pd.read_csv(paper.root / "figures/checks.csv")
+    assert checks.outcome[checks.form == "control"].tolist() == ["violated"]
+    assert verdicts() == {"bound": "reproduced", "descent": "reproduced", "early": "reproduced", "late": "undecided"}
     paper.replace("findings.py", "(1 - settings.mu)", "(1 - 5 * settings.mu)")
     assert paper.build("figures/claims.csv") == {"checks", "figures/claims.csv"}
     assert verdicts()["bound"] == "contradicted"
@@ -69,7 +72,7 @@ def test_its_verdicts_are_computed_and_a_wrong_bound_fails(paper):
         ("plots.py", "step $n$", "$n$", {"figures/convergence", "figures/report.html"}),
         ("config.yaml", "venue: icml", "venue: neurips", {"figures/convergence", "figures/report.html"}),
         ("Snakefile", "over the seeds, with", "with", {"figures/report.html"}),
-        ("manuscript.tex", "A bound", "The bound", set()),
+        ("manuscript.tex", "Two bounds", "Bounds", set()),
     ],
 )
 def test_an_edit_reruns_just_what_it_bears_on(paper, file, old, new, expected):
