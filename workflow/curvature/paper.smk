@@ -10,6 +10,7 @@ wildcard_constraints:
 
 include: "training.smk"
 include: "theory.smk"
+include: "counterexamples.smk"
 include: "variants.smk"
 include: "claims.smk"
 include: "figures.smk"

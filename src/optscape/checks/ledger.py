@@ -95,7 +95,7 @@ def _measured(printed: pd.DataFrame, corrected: pd.DataFrame, controls: pd.DataF
         sentences.append(f"As corrected, it {_counts(corrected)}.")
     if len(controls):
         sentences.append(
-            f"Its test rejects {(controls.outcome != 'holds').sum()} of {len(controls)} negative controls."
+            f"Its test rejects {(controls.outcome == 'violated').sum()} of {len(controls)} negative controls."
         )
     # An example says the most for a claim that needs one, and a violation for any other.
     order = ["holds", "violated"] if rule == "example" else ["violated", "holds"]

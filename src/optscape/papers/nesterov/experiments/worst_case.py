@@ -1,16 +1,20 @@
-"""Theorem 11 beside the worst case that PEPit finds for its hypotheses, and beside our runs."""
+"""Theorem 11 beside the worst case that PEPit finds for its hypotheses, and beside the worst that our search finds."""
 
+from functools import partial
 from itertools import permutations
 
 import numpy as np
 import pandas as pd
 
-from optscape.arrays import Result
+from optscape.arrays import Array, Result
 from optscape.errors import InputError
+from optscape.families.classes import aiming
 from optscape.methods.momentum import Nesterov, State, advance
 from optscape.papers.nesterov.experiments.problems import quadratic_problem
 from optscape.papers.nesterov.settings.theory import WorstCase
+from optscape.theory.claim_ratios import Run
 from optscape.theory.guarantees import theorem11
+from optscape.theory.refutation import refute_all
 from optscape.theory.verification import verify_exactly
 
 
@@ -22,13 +26,20 @@ def compare(settings: WorstCase) -> Result:
         guarantee = theorem11(quadratic_problem([mu, curvature, 1.0]))
         curve = verify_exactly(guarantee, [mu, curvature, 1.0], [0.0, 1.0, 0.0], steps[-1]).curve[["value", "bound"]]
         runs.append(curve.iloc[steps] / curve.bound[0])
+    claims = {f"step {step}": partial(_share_left, mu, step) for step in steps}
+    searched = refute_all(claims, Nesterov(1.0, mu), aiming(mu, 1.0, mu**0.5), steps[-1], effort=3)
     table = {
         "step": steps,
         "bound": runs[0].bound.to_numpy(),
         "worst_case": [pepit_worst_case(mu, mu**0.5, n) for n in steps],
         "measured": np.max([run.value for run in runs], axis=0),
+        "searched": [found.ratio for found in searched.values()],
     }
     return {"ratios": pd.DataFrame(table).assign(mu=mu)}
+
+
+def _share_left(mu: float, step: int, run: Run) -> tuple[Array, Array]:
+    return run.gaps[step], run.gaps[0] + mu * run.distances[0] ** 2 / 2
 
 
 def pepit_worst_case(mu: float, epsilon: float, steps: int) -> float:
