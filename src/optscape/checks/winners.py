@@ -10,22 +10,23 @@ _OPEN = {"tie": "it is level with", "undecided": "the seeds are too few to tell 
 
 
 def winner_check(ranking: pd.DataFrame, claimed: str) -> Check:
-    """The detail starts with the few words that the robustness figure prints. After the semicolon it stands alone."""
+    """`ranking` is a `final_ranking`. The check's `brief` names the leader, whichever was claimed."""
     if claimed not in ranking.index:
-        return not_applicable(f"not run; {claimed} is not among the schedules")
+        return not_applicable(f"{claimed} is not among the schedules that were run", brief="not run")
     if (ranking.standing == "diverged").all():
-        return not_applicable("all diverged; no schedule can win")
+        return not_applicable("no winner can be named, since every schedule diverged", brief="all diverged")
     if ranking.standing.isin(FAILURES).all():
-        return not_applicable("no winner; every schedule diverged or ended worse than it started")
+        reason = "no winner can be named, since every schedule diverged or ended worse than it started"
+        return not_applicable(reason, brief="no winner")
     row, (leader, first), others = ranking.loc[claimed], next(ranking.iterrows()), ranking.iloc[1:]
-    detail = f"{leader}{'' if first.standing == 'best' else f' ({first.standing})'}"
-    detail += f"; {leader} has the least mean gap, {first['mean']:.2e}"
+    detail = f"the schedule with the least mean gap is {leader}, at {first['mean']:.2e}"
     for standing, words in _OPEN.items():
         if names := ", ".join(others.index[others.standing == standing]):
             detail += f"; {words} {names}"
     if row.standing in FAILURES:
         detail += f"; {claimed} {_FAILED[row.standing]}"
     elif row.standing == "worse":
-        detail += f"; {claimed} is higher by {row.excess_low:.1e} to {row.excess_high:.1e}"
+        detail += f"; the gap of {claimed} is higher by {row.excess_low:.1e} to {row.excess_high:.1e}"
     outcome = "holds" if row.standing == "best" else "not_applicable" if row.standing in _OPEN else "violated"
-    return Check(outcome, detail, row["mean"], first["mean"], row.low, row.high)  # type: ignore[arg-type]
+    brief = leader if first.standing == "best" else f"{leader} ({first.standing})"
+    return Check(outcome, detail, row["mean"], first["mean"], row.low, row.high, brief)  # type: ignore[arg-type]

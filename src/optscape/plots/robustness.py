@@ -1,6 +1,4 @@
-"""Each experimental claim against each reading of the omitted settings."""
-
-import re
+"""Each experimental claim against each variant of the omitted settings."""
 
 import pandas as pd
 from matplotlib.patches import Patch
@@ -30,31 +28,24 @@ def claim_robustness(results: list[Result], papers: list[Paper]) -> Drawing:
     return robustness({"checks": checks}, titles, {name: claim.heading for name, (_, claim) in claims.items()})
 
 
-def robustness(
-    readings: Result, titles: dict[str, str] | None = None, headings: dict[str, str] | None = None
-) -> Drawing:
-    """`titles` are by family, and `headings` by claim."""
-    families = readings["checks"].groupby("family", sort=False)
-    figure = draw_tables([_table((titles or {}).get(name, ""), checks, headings or {}) for name, checks in families])
+def robustness(result: Result, titles: dict[str, str] | None = None, headings: dict[str, str] | None = None) -> Drawing:
+    """`titles` are by family, and `headings` by claim. Only the claims as printed are shown."""
+    checks = result["checks"][result["checks"].form == "printed"]
+    families = checks.groupby("family", sort=False)
+    figure = draw_tables([_table((titles or {}).get(name, ""), each, headings or {}) for name, each in families])
     legend_below(
         figure, extra=[Patch(color=colour, label=f"{mark} {word}".strip()) for colour, mark, word in CELLS.values()]
     )
-    return Drawing(figure, readings["checks"])
+    return Drawing(figure, checks)
 
 
 def _table(title: str, checks: pd.DataFrame, headings: dict[str, str]) -> Table:
-    readings, claims = list(checks.problem.unique()), list(checks.claim.unique())
+    if "variant" not in checks:
+        checks = checks.assign(varied="", variant=checks.problem)
+    variants, claims = list(checks.variant.unique()), list(checks.claim.unique())
     cells = {}
     for check in checks.itertuples():
         colour, mark, _ = CELLS[check.outcome]
         words = f"{mark} {check.brief or check.detail.partition(';')[0]}".strip()
-        cells[readings.index(check.problem), claims.index(check.claim)] = words, colour
-    key = ", ".join(name for name, _ in _parts(readings[0]))
-    rows = [", ".join(value for _, value in _parts(reading)) for reading in readings]
-    return Table(title, key, rows, [headings.get(claim) or claim for claim in claims], cells)
-
-
-def _parts(reading: str) -> list[tuple[str, str]]:
-    """The settings of a reading such as "start (2, 1.5), mu 2", as names and values."""
-    pairs = (part.partition(" ") for part in re.split(", (?=[a-z])", reading))
-    return [(name.replace("_", " "), value.replace("_", " ")) for name, _, value in pairs]
+        cells[variants.index(check.variant), claims.index(check.claim)] = words, colour
+    return Table(title, checks.varied.iloc[0], variants, [headings.get(claim) or claim for claim in claims], cells)
