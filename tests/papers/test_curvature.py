@@ -5,12 +5,13 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.optimize import linprog
+from scipy.special import expit
 
 from optscape import CurvatureSchedule, GradientDescent, InputError, PowerSchedule, run
 from optscape.objectives.examples import power
 from optscape.objectives.linear import g_penalty
-from optscape.papers.curvature.experiments.curvature_lemmas import dropping_steps
 from optscape.papers.curvature.experiments.curvature_rates import known_curvature
+from optscape.papers.curvature.experiments.step_size_lemmas import dropping_steps
 from optscape.papers.curvature.lemmas import curvature, rates, sgd_step
 from optscape.theory.curvature import Omega, delta, theorem2_omega
 
@@ -47,7 +48,7 @@ def test_lemma3():
 
 
 def test_lemma4_and_corollary1():
-    assert outcomes(*(curvature.lemma4(omega, GAPS, SQUARES, GRID) for omega in (ROOT, TOO_SMALL))) == [
+    assert outcomes(*(curvature.lemma4(omega, omega.slope, GAPS, SQUARES, GRID) for omega in (ROOT, TOO_SMALL))) == [
         "holds",
         "violated",
     ]
@@ -62,6 +63,7 @@ def test_lemma5_ends_before_r_with_the_reference_values():
     printed = curvature.lemma5(omega, 1.0)
     assert outcomes(curvature.lemma5(omega, omega.step_limit), printed) == ["holds", "violated"]
     assert (printed.limit, printed.measured, omega.v(1.0)) == pytest.approx((0.6580, 0.5, 0.5), abs=5e-5)
+    assert curvature.lemma5_corrected(omega).outcome == "holds"
     assert Omega(1.0, 3.0, 2.0).beta == 3
 
 
@@ -78,7 +80,7 @@ def test_theorem2_has_the_reference_counterexample():
     assert corrected(1e-3, 112).mu / printed(1e-3, 112).mu == pytest.approx(2008, abs=0.5)
 
 
-def test_lemmas_15_16_and_18():
+def test_lemmas_15_and_16():
     slopes = (lambda x: 1 / (1 + x), lambda x: 2 / (1 + x))
     assert outcomes(*(curvature.lemma15(np.log1p, slope, GRID) for slope in slopes)) == ["holds", "violated"]
     doubling = np.log1p(2 * GRID) / np.log1p(GRID)
@@ -86,10 +88,41 @@ def test_lemmas_15_16_and_18():
         "holds",
         "violated",
     ]
-    assert outcomes(*(curvature.lemma18(replace(ROOT, offset=0.3), tau, GRID) for tau in (0.3, 0.6))) == [
-        "holds",
-        "violated",
-    ]
+
+
+def test_lemma18_is_a_bound_and_a_tight_one():
+    checks = (curvature.lemma18(replace(ROOT, offset=0.3), tau, GRID) for tau in (0.3, 0.6, 0.15))
+    assert outcomes(*checks) == ["holds", "violated", "violated"]
+
+
+def test_lemma17_has_the_reference_counterexample():
+    printed, corrected = (curvature.lemma17(0.5, 1.0, 4.0, 0.3, tail) for tail in (4 / 2, 2 / 4))
+    assert outcomes(printed, corrected) == ["violated", "holds"]
+    assert (printed.measured, printed.limit) == pytest.approx((39.2, 12.2))
+    assert corrected.measured == pytest.approx(corrected.limit)
+
+
+def test_the_doubling_constant_belongs_to_its_omega():
+    omega = curvature.appendix_omega(0.5, 2.0, 3.0, 0.3)
+    assert omega(0.5) == pytest.approx(0.3 + 2 / 3 * 0.25**0.5)
+    checks = (curvature.doubling_constant(omega, 0.5, 2.0, 3.0, offset) for offset in (0.3, 0.31))
+    assert outcomes(*checks) == ["holds", "violated"]
+
+
+def test_rho_falls_where_a_level_set_leaves_the_set():
+    checks = [curvature.farthest_point_recedes(np.square, ends, np.array([1.0, 4.0])) for ends in ((-1, 2), (-2, 2))]
+    assert outcomes(*checks) == ["holds", "holds"]
+    lopsided = curvature.farthest_point_recedes(lambda w: w**2 * (1 if w > 0 else 16), (-1, 1), np.array([1.0, 4.0]))
+    assert (lopsided.outcome, lopsided.measured, lopsided.limit) == ("violated", 1, pytest.approx(0.25))
+
+
+def test_lemma1_is_tight_when_the_curved_sample_is_rare():
+    rare, w = np.eye(100)[0], np.linspace(-2, 2, 401)
+    problem = sgd_step.ScalarSum(lambda w: w**2 / 2, lambda w: w, rare, rare - rare.mean())
+    by_hand = np.mean([(0.7 - (c * 0.7 + s)) ** 2 for c, s in zip(problem.weights, problem.tilts, strict=True)])
+    assert problem.distance_after_step(np.array([0.7]), 1.0) == pytest.approx(by_hand)
+    checks = (sgd_step.lemma1(problem, w, 1.0, 1.0, share * problem.noise) for share in (1, 0.98))
+    assert outcomes(*checks) == ["holds", "violated"]
 
 
 def test_lemmas_1_and_6():
@@ -115,11 +148,47 @@ def test_lemma7s_printed_constant_fails_where_v_exceeds_one():
     assert outcomes(*checks) == ["holds", "violated"]
 
 
-def test_theorem3s_steps_are_near_optimal_and_a_constant_step_is_not():
-    assert outcomes(*(rates.near_optimal(s, SCHEDULE.v) for s in (SCHEDULE, PowerSchedule(0.1, 0.0)))) == [
-        "holds",
-        "violated",
-    ]
+@pytest.mark.parametrize("seed", range(4))
+def test_lemma7s_corrected_constant_serves_steps_that_drop_at_random(seed):
+    rng = np.random.default_rng(seed)
+    drops, slope = rng.integers(0, 20, 3) + rng.uniform(0.05, 0.5, 3), 10 ** rng.uniform(0, 2)
+
+    def staircase(t):
+        return 0.005 * np.prod([0.4 + 0.6 * expit(60 * (drop - t)) for drop in drops], axis=0)
+
+    worst = rates.worst_recurrence(staircase, lambda _: slope, 1.0, 0.0, 25)
+    assert rates.lemma7(staircase, lambda _: slope, 1.0, worst).outcome == "holds"
+
+
+def test_theorem3s_bound_covers_the_recurrence_with_the_printed_a_for_any_v():
+    rng, steps = np.random.default_rng(1), np.arange(301)
+    for _ in range(200):
+        h, smoothness = rng.choice([1, rng.uniform(0.05, 1)]), 10 ** rng.uniform(0, 4)
+        first, contraction = 0.5 / smoothness, rng.uniform(0.01, 1)
+        schedule, start = CurvatureSchedule(h, contraction / (h * first ** (2 - h)), smoothness), rng.choice([0, 1.0])
+        bound = schedule.distance_bound(steps, 1.0, start)
+        assert (rates.worst_recurrence(schedule, schedule.v, 1.0, start, 300) <= bound).all()
+    strong = CurvatureSchedule(1.0, 50.0, 100.0)
+    assert strong.distance_bound(1e20, 1.0, 0.0) / strong.envelope(1e20) == pytest.approx(3 * np.exp(1 / 200))
+
+
+@pytest.mark.parametrize("h", [0.5, 0.75, 1.0])
+def test_theorem3s_steps_miss_the_best_by_the_factor_of_the_closed_form(h):
+    schedule = CurvatureSchedule(h, 1.0, 5.0)
+    check = rates.near_optimal(schedule, schedule.v, 1e6 * schedule.shift)
+    assert check.outcome == "holds"
+    assert check.measured / (check.limit / 2) == pytest.approx(h ** (h / (2 - h)) * (2 - h), rel=0.02)
+
+
+def test_a_constant_step_is_not_near_optimal():
+    assert rates.near_optimal(PowerSchedule(0.1, 0.0), SCHEDULE.v, 5000).outcome == "violated"
+
+
+def test_a_linear_v_reaches_its_limit_only_if_the_squared_steps_have_no_sum():
+    limit, formula = rates.linear_v(PowerSchedule(0.1, 1.0), 2.0, 1e12)
+    assert outcomes(limit, formula) == ["violated", "holds"]
+    assert limit.measured == pytest.approx((1 - np.exp(-0.02)) / 2)
+    assert outcomes(*rates.linear_v(PowerSchedule(1.0, 0.5), 2.0, 1e6)) == ["holds", "holds"]
 
 
 def test_lemma8_for_a_v_without_a_closed_form():
@@ -162,10 +231,10 @@ def test_theorem3_has_the_reference_values(h, expected):
 
 
 def test_theorem3_fails_as_printed_on_the_reference_counterexample():
-    right, printed = (
-        replace(known_curvature(0.1, 0.75, kind), step_limit=np.inf)
-        for kind in (CurvatureSchedule, rates.PrintedEnvelope)
-    )
+    right = replace(known_curvature(0.1, 0.75), step_limit=np.inf)
+    printed = rates.printed_with_steps_of(right)
+    assert printed(np.arange(5)) == pytest.approx(right(np.arange(5)))
+    assert printed.smoothness > right.smoothness
     assert (right.beta, right.smoothness) == pytest.approx((13.84145, 2.14233), abs=5e-6)
     path = run(power(20, 0.75), GradientDescent(right), 0.75, 10**7, every=10**6)
     curve = pd.DataFrame(
@@ -176,8 +245,17 @@ def test_theorem3_fails_as_printed_on_the_reference_counterexample():
     assert ends == pytest.approx((0.238185, 0.184238, 0.798198), abs=1e-6)
 
 
+def test_tail_means_are_exact_for_a_line_at_any_spacing():
+    for spacing in (1, 100):
+        steps = spacing * np.arange(11)
+        tail = rates.tail_means(pd.DataFrame({"step": steps, "gap": 5000.0 - steps}))
+        assert tail.gap.tolist() == pytest.approx([np.mean(5000 - np.arange(t + 1, 2 * t + 1)) for t in tail.step])
+
+
 def test_theorem1():
     steps, decaying = np.arange(1000), PowerSchedule(0.1, 0.75)
-    assert rates.theorem1(decaying, 1.0, steps, decaying(steps)).outcome == "holds"
-    assert rates.theorem1(decaying, 1.0, steps, 1 + decaying(steps)).outcome == "violated"
-    assert rates.theorem1(PowerSchedule(0.1, 0.5), 1.0, steps, decaying(steps)).outcome == "not_applicable"
+    scatter = decaying(steps)[:, None] * np.eye(100)[0]
+    assert rates.theorem1(decaying, 1.0, steps, scatter).outcome == "holds"
+    assert rates.theorem1(decaying, 1.0, steps, 1 + scatter).outcome == "violated"
+    assert rates.theorem1(decaying, 1.0, steps, 1e-3 + scatter).outcome == "violated"  # Only the worst run improves.
+    assert rates.theorem1(PowerSchedule(0.1, 0.5), 1.0, steps, scatter).outcome == "not_applicable"

@@ -59,7 +59,10 @@ class CurvatureSchedule:
     def distance_bound(self, step: Array, noise: float, first_distance: float) -> Array:
         """The bound on E dist², from N = E‖∇f(w*; ξ)‖² and the first squared distance. It can overflow to ∞."""
         require_non_negative(noise=noise, first_distance=first_distance)
-        a, b = lemma7_constants(noise, self(0), self.v(self(0)), 1 / self.decay(1), first_distance)
+        # (2N + 1)C̄ obeys recurrence (13) from above while ηv ≤ 1, so these steps then need no v in A, whatever v is.
+        first, contraction = self(0), self(0) * self.v(self(0))
+        exponent = first if contraction <= 1 else max(first, contraction)
+        a, b = lemma7_constants(noise, first, exponent, 1 / self.decay(1), first_distance)
         return a * self.envelope(step) + b * self.decay(step)
 
     def gap_bound(self, step: Array, noise: float, first_distance: float) -> Array:
@@ -70,11 +73,7 @@ class CurvatureSchedule:
         return total / (self(2 * step) * step)
 
 
-def lemma7_constants(noise: float, step: float, rate: float, growth: float, distance: float) -> tuple[float, float]:
-    """A and B, from N, the first step and its v, exp(M(1)), and the first squared distance.
-
-    The text prints A with exp(n(0)) alone, which its proof gives only if v ≤ 1.
-    """
-    exponent = step * max(1.0, rate)
+def lemma7_constants(noise: float, step: float, exponent: float, growth: float, distance: float) -> tuple[float, float]:
+    """A = (2N + 1)·exp(`exponent`), and B from the first step, exp(M(1)) and the first squared distance."""
     factor = math.exp(exponent) if exponent < 709 else math.inf
     return (2 * noise + 1) * factor, (2 * noise + 1) * growth * (step * step) + distance

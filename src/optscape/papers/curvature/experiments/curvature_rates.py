@@ -17,7 +17,7 @@ from optscape.methods.path import Path
 from optscape.methods.runner import run
 from optscape.objectives.examples import power
 from optscape.objectives.objective import Objective
-from optscape.papers.curvature.lemmas.rates import PrintedEnvelope, PrintedSchedule, tail_means, theorem1, theorem3
+from optscape.papers.curvature.lemmas.rates import PrintedSchedule, tail_means, theorem1, theorem3, theorem3_checks
 from optscape.papers.curvature.settings.theory import Rates
 from optscape.theory.curvature import Omega
 from optscape.theory.rates import CurvatureSchedule
@@ -25,6 +25,8 @@ from optscape.theory.rates import CurvatureSchedule
 START, RECORDS = 0.75, 1000
 FIT_ALLOWANCE = 0.02
 """An exponent is a limit; a fit over a finite range may fall this far short of it."""
+RESOLUTION = 1.5
+"""A fit supports an exponent only if it rules out one that is smaller by this factor."""
 
 
 def known_curvature(h: float, edge: float, kind: type[CurvatureSchedule] = CurvatureSchedule) -> CurvatureSchedule:
@@ -39,15 +41,14 @@ def rates(settings: Rates) -> Result:
     for h in settings.curvatures:
         schedule, name, noise = known_curvature(h, 1.0), f"|w|^{2 / h:.3g} + ξw", settings.sigma**2
         path = _run(settings, power(2 / h), schedule)
-        curve, worst_gap = _curve(path, slice(None)), np.asarray(path.run_values).max(axis=1)
+        curve = _curve(path, slice(None))
         checks += [
-            ("curvature.thm1", name, theorem1(schedule.steps, schedule.smoothness, path.steps, worst_gap)),
-            ("curvature.thm3:corrected", name, theorem3(schedule, noise, curve)),
             (
-                "curvature.thm3",
-                f"{name}, with the right Δ",
-                theorem3(known_curvature(h, 1.0, PrintedEnvelope), noise, curve),
+                "curvature.thm1",
+                name,
+                theorem1(schedule.steps, schedule.smoothness, path.steps, np.asarray(path.run_values)),
             ),
+            *theorem3_checks(name, schedule, noise, curve),
         ]
         tail = tail_means(curve).set_index("step").add_prefix("tail_")
         curve = curve.join(tail, on="step").assign(h=h)[1:]
@@ -61,6 +62,9 @@ def rates(settings: Rates) -> Result:
                 {"h": h, "quantity": quantity, "predicted": predicted, "fitted": fitted, "low": low, "high": high}
             )
             checks.append((f"curvature.rate.{quantity}", name, no_slower(predicted, samples)))
+            # Additive noise keeps the gap near a multiple of the step size, so no faster rate is true here.
+            control = f"{name}, against {RESOLUTION:g} times the exponent"
+            checks.append((f"curvature.rate.{quantity}:control", control, no_slower(RESOLUTION * predicted, samples)))
     return {"curves": pd.concat(curves), "exponents": pd.DataFrame(exponents), "checks": check_table(checks)}
 
 
@@ -83,27 +87,29 @@ def _run(settings: Rates, objective: Objective, schedule: CurvatureSchedule) -> 
 def no_slower(predicted: float, fits: Floats) -> Check:
     """The exponents are upper bounds on the error, so a faster decay is no violation."""
     fitted, low, high = map(float, mean_interval(fits, 0.999))
-    detail = f"fitted exponent {fitted:.3f} ({low:.3f} to {high:.3f}) against {predicted:.3f}"
+    detail = f"the fitted exponent is {fitted:.3f} ({low:.3f} to {high:.3f}), against {predicted:.3f}"
     if high < predicted - FIT_ALLOWANCE:
         return Check("violated", detail, fitted, predicted, low, high)
-    if low < predicted / 2:
-        return Check("not_applicable", f"too few runs to tell: {detail}", fitted, predicted, low, high)
+    if low < predicted / RESOLUTION:
+        return Check("not_applicable", f"the runs are too few to tell: {detail}", fitted, predicted, low, high)
     return Check("holds", detail, fitted, predicted, low, high)
 
 
 def _counterexample(steps: int) -> Iterator[Entry]:
     """Without noise, on w²⁰, the printed bound falls below the iterates."""
-    objective = power(20, START)
+    objective, name = power(20, START), "w²⁰ without noise"
     observe = partial(_by_coordinate, objective)
-    for claim, kind, remark in (
-        ("curvature.thm3", PrintedSchedule, ""),
-        ("curvature.thm3", PrintedEnvelope, ", with the right Δ"),
-        ("curvature.thm3:corrected", CurvatureSchedule, ""),
-    ):
-        # The iterates never pass the start, where the objective is the pure power and r is infinite.
-        schedule = replace(known_curvature(0.1, START, kind), step_limit=np.inf)
+
+    def curve(schedule: CurvatureSchedule) -> pd.DataFrame:
         path = run(objective, GradientDescent(schedule), [START], steps, every=steps // RECORDS, observe=observe)
-        yield claim, f"w²⁰ without noise{remark}", theorem3(schedule, 0.0, _curve(path, [0]))
+        return _curve(path, [0])
+
+    # The iterates never pass the start, where the objective is the pure power and r is infinite.
+    printed, corrected = (
+        replace(known_curvature(0.1, START, kind), step_limit=np.inf) for kind in (PrintedSchedule, CurvatureSchedule)
+    )
+    yield "curvature.thm3", name, theorem3(printed, 0.0, curve(printed))
+    yield from theorem3_checks(name, corrected, 0.0, curve(corrected))
 
 
 def _by_coordinate(objective: Objective, state: State, _: State, __: Coefficients) -> dict[str, Array]:

@@ -50,14 +50,44 @@ class LeastSquares:
         return np.asarray(self.distance(points[:, None] - eta * self.gradients(points)).mean(axis=1))
 
 
-def lemma1(problem: LeastSquares, points: Floats, eta: float, smoothness: float, noise: float) -> Check:
+@dataclass(frozen=True)
+class ScalarSum:
+    """fᵢ(w) = cᵢφ(w) + sᵢw on a line, with 0 ≤ cᵢ ≤ 1 and Σsᵢ = 0. φ is convex, 1-smooth, and 0 on [−flat, flat]."""
+
+    value: Curve
+    slope: Curve
+    weights: Floats
+    tilts: Floats
+    flat: float = 0.0
+    smoothness = 1.0
+
+    @property
+    def noise(self) -> float:
+        return float(np.mean(self.tilts**2))
+
+    def gap(self, points: Floats) -> Floats:
+        return np.asarray(self.weights.mean() * self.value(points))
+
+    def distance(self, points: Floats) -> Floats:
+        return np.asarray(np.maximum(np.abs(points) - self.flat, 0) ** 2)
+
+    def distance_after_step(self, points: Floats, eta: float) -> Floats:
+        gradients = self.slope(points)[:, None] * self.weights + self.tilts
+        return np.asarray(self.distance(points[:, None] - eta * gradients).mean(axis=1))
+
+
+FiniteSum = LeastSquares | ScalarSum
+
+
+def lemma1(problem: FiniteSum, points: Floats, eta: float, smoothness: float, noise: float) -> Check:
     limit = problem.distance(points) - 2 * eta * (1 - eta * smoothness) * problem.gap(points) + 2 * eta**2 * noise
     return unmet({"η ≤ 1/L": eta * smoothness <= 1 + 1e-12}) or at_most(
-        "E Y₊ ≤ Y − 2η(1 − ηL)E + 2η²N", problem.distance_after_step(points, eta), limit
+        "E Y₊ ≤ Y − 2η(1 − ηL)(F − F*) + 2η²N", problem.distance_after_step(points, eta), limit
     )
 
 
-def lemma6(problem: LeastSquares, points: Floats, eta: float, v: Curve) -> Check:
+def lemma6(problem: FiniteSum, points: Floats, eta: float, v: Curve) -> Check:
+    """The recurrence is linear in the distribution of w, so single points decide it."""
     limit = (1 - v(eta) * eta) * problem.distance(points) + (2 * problem.noise + 1) * eta**2
     return unmet({"η ≤ 1/2L": 2 * eta * problem.smoothness <= 1 + 1e-12}) or at_most(
         "E Y₊ ≤ (1 − vη)Y + (2N + 1)η²", problem.distance_after_step(points, eta), limit
