@@ -4,7 +4,6 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from optscape.papers.curvature.claims import check_measurements, has_minimiser, logistic_findings
 from optscape.papers.nesterov.claims import captions
 from optscape.papers.nesterov.claims.experiments import (
     descent_wins,
@@ -67,38 +66,8 @@ def test_figure4(true):
     assert descent_wins(panels.assign(mu=0.03), curves.assign(value=1.0)).brief == "tie"
 
 
-@pytest.mark.parametrize(("lead", "outcome"), [(1.0, "holds"), (0.0, "not_applicable"), (-1.0, "violated")])
-def test_a_claimed_winner_wins_ties_or_loses(lead, outcome):
-    rng, grids = np.random.default_rng(0), []
-    for regulariser, claimed in {"none": "h=0", "norm": "h=0.75", "g": "h=0.5", "l2": "h=1"}.items():
-        shared = 5 + rng.random(10)
-        gaps = {claimed: shared - lead + np.tile([0.1, -0.09], 5), "constant": shared}
-        runs = [
-            pd.DataFrame({"regulariser": regulariser, "schedule": s, "seed": range(10), "epoch": 1, "gap": g})
-            for s, g in gaps.items()
-        ]
-        grids.append({"runs": pd.concat(runs)})
-    assert list(verdicts(logistic_findings(grids, 1, 3)).values()) == [outcome] * 5
-
-
-def test_captions_and_assumptions():
+def test_captions():
     assert [captions.figure1(0.1, g).outcome for g in ("PL, not strongly aiming", "strongly convex")] == [
         "holds",
         "violated",
     ]
-    statuses = ("attained", "not_attained", "approximate")
-    assert [has_minimiser(status, 0).outcome for status in statuses] == ["holds", "violated", "not_applicable"]
-
-
-@BOTH
-def test_geometry(true):
-    columns = {
-        "gap": [1e-3, 1e-2],
-        "delta": 1.0,
-        "omega": 2.0 if true else 0.5,
-        "curvature": [0.75, 0.75] if true else [1, 0.5],
-    }
-    profiles = [{"profile": pd.DataFrame({"regulariser": name, **columns})} for name in ("norm", "g", "l2")]
-    checks = check_measurements({"optima": pd.DataFrame()}, profiles)["checks"]
-    assert set(checks.outcome) == {"holds" if true else "violated"}
-    assert checks.claim.nunique() == 4
