@@ -40,8 +40,6 @@ def robustness(result: Result, titles: dict[str, str] | None = None, headings: d
 
 
 def _table(title: str, checks: pd.DataFrame, headings: dict[str, str]) -> Table:
-    if "variant" not in checks:
-        checks = checks.assign(varied="", variant=checks.problem)
     variants, claims = list(checks.variant.unique()), list(checks.claim.unique())
     cells = {}
     for check in checks.itertuples():
