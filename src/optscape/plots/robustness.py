@@ -44,6 +44,5 @@ def _table(title: str, checks: pd.DataFrame, headings: dict[str, str]) -> Table:
     cells = {}
     for check in checks.itertuples():
         colour, mark, _ = CELLS[check.outcome]
-        words = f"{mark} {check.brief or check.detail.partition(';')[0]}".strip()
-        cells[variants.index(check.variant), claims.index(check.claim)] = words, colour
+        cells[variants.index(check.variant), claims.index(check.claim)] = f"{mark} {check.brief}".strip(), colour
     return Table(title, checks.varied.iloc[0], variants, [headings.get(claim) or claim for claim in claims], cells)
