@@ -60,7 +60,8 @@ def _aiming(lines: list[pd.DataFrame]) -> Check:
     share = (points.aiming - points.second_derivative > LARGER * points.second_derivative.abs()).mean()
     detail = (
         f"the least aiming estimate is over {LARGER:.0%} above the least φ″ for {_count(larger)} students "
-        f"(its smallest lead is {lead.min():.1%}, and point by point it has that margin at {share:.0%} of the points)"
+        f"(its lead is {lead.min():z.1%} to {lead.max():z.1%}, "
+        f"and point by point it has that margin at {share:.0%} of the points)"
     )
     return fact(larger.all(), detail, larger.sum(), brief=_count(larger))
 
