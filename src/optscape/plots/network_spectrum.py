@@ -1,26 +1,25 @@
-"""A network's Hessian spectrum, and its loss on lines and planes."""
+"""A network's Hessian spectrum, whole and by layer."""
 
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.colors import LogNorm
+from matplotlib.ticker import FuncFormatter, NullLocator
+from scipy.integrate import trapezoid
 
-from optscape.arrays import Result
+from optscape.arrays import Floats, Result
 from optscape.intervals import mean_interval
 from optscape.notation import math_number
 from optscape.plots.canvas import INK, Drawing, apart, band, drawable, legend_below, panels, stacked
-
-PLANES = {"eigenvectors": ("top eigenvector", "second eigenvector"), "random": ("random direction", "another one")}
-LINES = {"gradient": "C4", "top eigenvector": "C5", "least eigenvector": "C3", "random": INK}
+from optscape.plots.network_surfaces import surfaces as surfaces
 
 
 def spectrum(survey: Result, networks: Sequence[Result] = ()) -> Drawing:
     """Without networks that were projected onto their minimisers, only the density is drawn."""
     networks = [network for network in networks if len(network["eigenvalues"])]
     figure, (axes,) = panels(1, 3 if networks else 1, 0.42)
-    tables = {"density": _draw_density(axes[-1], survey), "spectrum": survey["spectrum"]}
+    tables = {"density": draw_density(axes[-1], survey), "spectrum": survey["spectrum"]}
     for network, colour in zip(networks, apart(len(networks)), strict=True):
         values, beside = network["eigenvalues"], network["rays"].dropna(subset="least_eigenvalue")
         label = f"seed {values.seed.iloc[0]}" if "seed" in values and len(networks) <= 12 else None
@@ -42,37 +41,46 @@ def spectrum(survey: Result, networks: Sequence[Result] = ()) -> Drawing:
     return Drawing(figure, stacked(**tables))
 
 
-def _draw_density(ax: Any, survey: Result) -> pd.DataFrame:
-    """The quadrature nodes, each spread over a Gaussian of a hundredth of the spectrum's width."""
+def draw_density(ax: Any, survey: Result) -> pd.DataFrame:
+    """The axis is linear near 0 and logarithmic beyond, so that small negative eigenvalues show beside the largest."""
     nodes, facts = survey["density"], survey["spectrum"].iloc[0]
-    width = (np.ptp(nodes.eigenvalue) or 1.0) / 100
-    grid = np.linspace(nodes.eigenvalue.min() - 5 * width, nodes.eigenvalue.max() + 5 * width, 600)
-    bumps = np.exp(-(((grid[:, None] - nodes.eigenvalue.to_numpy()) / width) ** 2) / 2) / (width * (2 * np.pi) ** 0.5)
-    by_probe = pd.DataFrame((bumps * nodes.weight.to_numpy()).T).groupby(nodes.probe.to_numpy()).sum()
-    mean, low, high = mean_interval(by_probe.to_numpy())
-    ax.semilogy(grid, drawable(mean), color=INK, linewidth=0.8)
-    band(ax, grid, low, high, INK)
+    least = min(facts.least_eigenvalue, nodes.eigenvalue.min())
+    largest = max(facts.largest_eigenvalue, nodes.eigenvalue.max())
+    size = max(-least, largest) or 1.0
+    if largest - least < 1e-3 * size:  # A single eigenvalue needs some width to be seen.
+        least, largest = least - 1e-3 * size, largest + 1e-3 * size
+    linear = float(np.clip(min(abs(least), abs(largest)) / 3, size / 1e3, size))
+    table = smoothed_density(nodes, least, largest, linear)
+    ax.semilogy(table.eigenvalue, drawable(table.density), color=INK, linewidth=0.8)
+    band(ax, table.eigenvalue, table.low, table.high, INK)
+    if size > 10 * linear:
+        ax.set_xscale("asinh", linear_width=linear)
+        ax.xaxis.set(major_formatter=FuncFormatter(lambda x, _: f"${math_number(x)}$"), minor_locator=NullLocator())
+        ax.set_xticks(_decades(least, largest, linear))
     trace = f"trace ${math_number(facts.trace)}\\pm {math_number(facts.trace_high - facts.trace, 2)}$"
-    title = f"density: $\\lambda_{{\\max}}={math_number(facts.largest_eigenvalue)}$,\n{trace}"
-    ax.set(xlabel="eigenvalue", ylabel="density", title=title, ylim=(0.01 / (facts.parameters * width), 3 * mean.max()))
+    resolved = facts.least_eigenvalue if abs(facts.least_eigenvalue) > facts.least_residual else 0
+    span = f"${math_number(resolved, 2)}\\leq\\lambda\\leq {math_number(facts.largest_eigenvalue)}$"
+    limits = (0.3 / (facts.parameters * (largest - least)), 3 * table.density.max())
+    ax.set(xlabel="eigenvalue", ylabel="density", title=f"{span},\n{trace}", ylim=limits)
+    return table
+
+
+def smoothed_density(nodes: pd.DataFrame, least: float, largest: float, linear: float) -> pd.DataFrame:
+    """Each quadrature node's weight, spread over a hundredth of the axis asinh(λ / linear), and within the spectrum."""
+    ends = np.arcsinh(np.array([least, largest]) / linear)
+    axis, width = np.linspace(ends[0], ends[1], 600), np.ptp(ends) / 100
+    grid = np.clip(linear * np.sinh(axis), least, largest)
+    by_probe = []
+    for _, probe in nodes.groupby("probe"):
+        bumps = np.exp(-(((axis - np.arcsinh(probe.eigenvalue.to_numpy()[:, None] / linear)) / width) ** 2) / 2)
+        by_probe.append(probe.weight.to_numpy() @ (bumps / trapezoid(bumps, grid)[:, None]))
+    mean, low, high = mean_interval(np.array(by_probe))
     return pd.DataFrame({"eigenvalue": grid, "density": mean, "low": low, "high": high})
 
 
-def surfaces(survey: Result) -> Drawing:
-    figure, ((first, *others),) = panels(1, 3, 0.39)
-    for direction, line in survey["lines"].groupby("direction", sort=False):
-        label = "random, filter-normalised" if direction == "random" else direction
-        first.semilogy(line.t, drawable(line.loss), color=LINES[direction], label=label)
-    first.set(xlabel="$t$", ylabel="loss", title="lines")
-    first.set_ylim(bottom=max(first.get_ylim()[0], first.dataLim.y1 / 1e9), top=3 * first.dataLim.y1)
-    highest = max(np.nanmax(drawable(survey["planes"].loss), initial=0), 1e-30)
-    lowest = max(survey["planes"].loss.min(), highest / 1e4)
-    levels = np.geomspace(min(lowest, highest / 10), highest, 17)
-    for ax, (name, plane) in zip(others, survey["planes"].groupby("direction", sort=False), strict=True):
-        grid = plane.pivot(index="u", columns="t", values="loss").clip(lower=levels[0])
-        filled = ax.contourf(grid.columns, grid.index, grid, levels, norm=LogNorm(), cmap="viridis", extend="min")
-        ax.set(xlabel=PLANES[name][0], ylabel=PLANES[name][1], aspect="equal", title=f"plane: {name}")
-    ticks = 10.0 ** np.arange(np.ceil(np.log10(levels[0])), np.log10(highest))
-    figure.colorbar(filled, ax=others, label="loss", ticks=ticks, shrink=0.8)
-    legend_below(figure)
-    return Drawing(figure, stacked(lines=survey["lines"], planes=survey["planes"]))
+def _decades(least: float, largest: float, linear: float) -> Floats:
+    """0, and the powers of ten that are far enough from it and from each other to be labelled in a small panel."""
+    powers = 10.0 ** np.arange(np.floor(np.log10(max(-least, largest))), np.log10(3 * linear), -1)
+    below = -powers[-powers >= least] if -least > 10 * linear else [float(f"{least:.1g}")] * bool(-least > 2.5 * linear)
+    ticks = np.r_[below, 0, powers[::-1]]
+    return np.asarray(ticks[(least - linear <= ticks) & (ticks <= largest + linear / 10)])

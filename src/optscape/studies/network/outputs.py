@@ -4,7 +4,8 @@ FIGURES = {
     "training": (
         "training",
         "The training loss, and a second training with the momentum "
-        "that the measured aiming constant prescribes, if there is one.",
+        "that the measured aiming constant prescribes, if there is one. "
+        "Without training, the network's outputs against their targets.",
     ),
     "landscape": (
         "landscape",
@@ -12,7 +13,7 @@ FIGURES = {
         "and, at a minimiser, the Nesterov paper's aiming estimate.",
     ),
     "geometry": ("geometry", "The aiming constant towards the nearest weights that fit the data exactly."),
-    "spectrum": ("spectrum", "The Hessian's eigenvalues."),
+    "spectrum": ("spectrum", "The Hessian's eigenvalues. Their density has a 95% band over the random probes."),
     "surfaces": ("surfaces", "The loss on lines and planes. Random directions are filter-normalised."),
 }
 TABLES = ("geometry",)

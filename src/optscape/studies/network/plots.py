@@ -1,14 +1,16 @@
 """A user's network, drawn with the students' plots."""
 
+import pandas as pd
+
 from optscape.arrays import Result, part
-from optscape.plots import line_probes, network_geometry, network_spectrum
-from optscape.plots.canvas import BOUND, Drawing, drawable, legend_below, method_style, notice, panels
+from optscape.plots import line_probes, network_geometry, network_spectrum, network_surfaces
+from optscape.plots.canvas import BOUND, GREY, INK, Drawing, drawable, legend_below, method_style, notice, panels
 
 
 def training(study: Result) -> Drawing:
     curve = study["curve"]
     if len(curve) == 1:
-        return notice("The weights were taken as they are, without training.")
+        return _fit(study["fit"]) if "fit" in study else notice("The weights were taken as they are, without training.")
     figure, ((ax,),) = panels(1, 1, 0.42)
     momentum, prescribed = curve[["momentum", "prescribed_momentum"]].iloc[0]
     nesterov = method_style("nesterov")["color"]
@@ -20,6 +22,15 @@ def training(study: Result) -> Drawing:
     ax.set(xlabel="epoch", ylabel="training loss")
     legend_below(figure)
     return Drawing(figure, curve)
+
+
+def _fit(fit: pd.DataFrame) -> Drawing:
+    figure, ((ax,),) = panels(1, 1, 0.42)
+    ax.plot(fit.target, fit.output, ".", color=INK)
+    ax.axline((fit.target.mean(),) * 2, slope=1, color=GREY, label="exact fit", **BOUND)
+    ax.set(xlabel="target", ylabel="output", title="the weights as given, without training")
+    legend_below(figure)
+    return Drawing(figure, fit)
 
 
 def landscape(study: Result) -> Drawing:
@@ -42,4 +53,4 @@ def spectrum(study: Result) -> Drawing:
 
 
 def surfaces(study: Result) -> Drawing:
-    return network_spectrum.surfaces(part(study, "survey"))
+    return network_surfaces.surfaces(part(study, "survey"))

@@ -49,6 +49,7 @@ class NetworkProbe:
     step_size: float
     buffers: list[str] = field(repr=False)
     scaling: Scaling | None = field(repr=False)
+    fit: pd.DataFrame = field(repr=False)
 
     def tables(self) -> Result:
         summary = {"kind": "network", "epochs": len(self.curve) - 1, "final_loss": self.final_loss, "notes": self.notes}
@@ -58,13 +59,14 @@ class NetworkProbe:
             "step_size": self.step_size,
             "prescribed_momentum": self.curve.prescribed_momentum.iloc[0],
             "prescribed_final_loss": self.curve.prescribed_loss.iloc[-1],
+            "rounding_loss": 1e-26 * (self.fit.target**2).mean(),
             "buffers": self.buffers,
             "standardised": self.scaling.changed if self.scaling else [],
         }
         scaling = {SCALING + name: array for name, array in self.scaling._asdict().items()} if self.scaling else {}
         parts = {"survey": self.survey, "geometry": self.geometry, "weights": named_leaves(self.weights) | scaling}
         nested = {f"{part}.{name}": item for part, items in parts.items() for name, item in items.items()}
-        return {"summary": summary, "curve": self.curve, "line": self.line, **nested}
+        return {"summary": summary, "curve": self.curve, "line": self.line, "fit": self.fit, **nested}
 
 
 @double_precision()
@@ -125,7 +127,15 @@ def probe_network(
         step_size=step_size,
         buffers=held,
         scaling=training.scaling,
+        fit=_fit(regression, path.final),
     )
+
+
+def _fit(regression: Regression, weights: Tree) -> pd.DataFrame:
+    """At most a few thousand outputs, with their targets."""
+    outputs = compiled(regression.apply, weights, regression.inputs)(weights, regression.inputs)
+    table = pd.DataFrame({"target": np.ravel(regression.targets), "output": np.ravel(outputs)})
+    return table[:: 1 + len(table) // 2000]
 
 
 def _judged_step_size(settings: Probing, method: Method | Optimiser) -> float:

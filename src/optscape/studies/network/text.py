@@ -1,28 +1,49 @@
-"""The summary as labelled lines, for the terminal and the report."""
+"""What a probe says, in the terminal and on its page."""
 
 import math
 from collections.abc import Iterator
 from typing import Any
 
+from optscape.studies.network.advice import answer, loss_name
 from optscape.studies.summary import NESTEROV_PAPER, Line
 
-TERMS = {**NESTEROV_PAPER}
+__all__ = ["TERMS", "answer", "sections"]
 
-
-def answer(summary: dict[str, Any]) -> list[str]:
-    return [f"The loss is {summary['final_loss']:.4g} after {summary['epochs']} epochs."]
+TERMS = {
+    "L, sharpness": "The Hessian's largest eigenvalue, which is the loss's curvature in its steepest direction.",
+    "ε, negative curvature": "Minus the Hessian's least eigenvalue, where that is negative.",
+    "residual": "‖Hv − λv‖ for a computed eigenvalue λ and its vector v. A true eigenvalue lies that close to λ.",
+    "trace": "The sum of all eigenvalues. It is estimated from random vectors, with a 95% interval.",
+    "μ, aiming constant": "2(∇f(w)·(w − z) − f(w) + f(z))/‖w − z‖², where z is the minimiser nearest to the weights w. "
+    "Where it is positive, the gradient aims at the minimisers well enough for momentum to speed up training.",
+    "normal eigenvalue": "An eigenvalue at a minimiser, for a direction that leads off the set of minimisers.",
+    "checkpoint": "The weights at one moment of training.",
+    "filter-normalised": "A random direction in which each unit's weights move in proportion to their own norm.",
+    **NESTEROV_PAPER,
+}
 
 
 def sections(summary: dict[str, Any]) -> dict[str, list[Line]]:
-    return {"The network": list(_lines(summary))}
+    return {
+        "The network": list(_network(summary)),
+        "The Hessian at the final weights": list(_hessian(summary)),
+        "The minimisers, and Theorem 11 of the Nesterov paper": list(_minimisers(summary)),
+    }
 
 
-def _lines(summary: dict[str, Any]) -> Iterator[Line]:
+def _network(summary: dict[str, Any]) -> Iterator[Line]:
     yield "parameters", f"{summary['parameters']:,}"
-    yield "loss", f"{summary['final_loss']:.4g} after {summary['epochs']} epochs"
+    when = f" after {summary['epochs']} epochs" if summary["epochs"] else ""
+    yield "loss", f"{summary['final_loss']:.4g}{when} ({loss_name(summary)})"
+
+
+def _hessian(summary: dict[str, Any]) -> Iterator[Line]:
     for side in ("largest", "least"):
         yield f"{side} eigenvalue", f"{summary[f'{side}_eigenvalue']:.6g} (residual {summary[f'{side}_residual']:.1e})"
     yield "trace", f"{summary['trace']:.4g} ({summary['trace_low']:.4g} to {summary['trace_high']:.4g})"
+
+
+def _minimisers(summary: dict[str, Any]) -> Iterator[Line]:
     if geometry := summary["geometry"]:
         yield from _aiming(geometry)
     if summary["prescribed_momentum"] >= 0:
