@@ -10,10 +10,10 @@ figures: .venv/installed
 verdicts: figures
 	$(BIN)/python tests/verdicts.py
 
-test: .venv/installed
+test: .venv/testable
 	$(BIN)/pytest -n 2 --dist loadgroup
 
-test-thorough: .venv/installed
+test-thorough: .venv/testable
 	$(BIN)/pytest -m thorough
 
 test-slurm: .venv/installed
@@ -30,8 +30,9 @@ lint: .venv/installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench benchmark: .venv/installed
-	$(BIN)/pip install --quiet --constraint requirements.txt --no-build-isolation --editable ".[bench]"
+# The peers declare torchvision, which nothing here uses and which does not load beside every build of PyTorch.
+bench benchmark: .venv/testable
+	$(BIN)/pip install --quiet --no-deps --requirement benchmarks/requirements.txt
 	$(BIN)/python benchmarks/run.py $(ARGS)
 
 clean:
@@ -41,4 +42,8 @@ clean:
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --no-deps --requirement requirements.txt
 	$(BIN)/pip install --quiet --no-deps --no-build-isolation --editable .
+	touch $@
+
+.venv/testable: .venv/installed tests/requirements.txt
+	$(BIN)/pip install --quiet --constraint requirements.txt --requirement tests/requirements.txt
 	touch $@

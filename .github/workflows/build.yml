@@ -22,6 +22,9 @@ jobs:
           python-version: ${{ matrix.python }}
           cache: pip
       - run: .ci/run
+        env:
+          # PyTorch's CPU build is a tenth of the size of the default one.
+          PIP_EXTRA_INDEX_URL: https://download.pytorch.org/whl/cpu
 
   figures:
     runs-on: ubuntu-latest
