@@ -6,6 +6,7 @@ from .errors import DivergenceWarning as DivergenceWarning
 from .errors import InputError as InputError
 from .errors import PrecisionWarning as PrecisionWarning
 from .geometry.curvature import curvature_profile as curvature_profile
+from .geometry.gradient_noise import gradient_noise as gradient_noise
 from .geometry.line_probe import probe_line as probe_line
 from .geometry.nearest_minimiser import nearest_minimiser as nearest_minimiser
 from .geometry.optimum import solve_optimum as solve_optimum
@@ -24,6 +25,7 @@ from .methods.runner import run as run
 from .methods.runner import run_batch as run_batch
 from .methods.schedules import PowerSchedule as PowerSchedule
 from .methods.sparse_sgd import sparse_sgd as sparse_sgd
+from .objectives.batched.network_loss import NetworkLoss as NetworkLoss
 from .objectives.examples import ellipse as ellipse
 from .objectives.examples import oscillating as oscillating
 from .objectives.examples import quadratic as quadratic

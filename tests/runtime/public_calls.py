@@ -64,6 +64,10 @@ def weights():
     return o.MLP([2, 4, 1]).init(0)
 
 
+def network_loss():
+    return o.NetworkLoss(o.MLP([2, 4, 1]), "squared", (INPUTS[:1], TARGETS[:1]), weights=weights())
+
+
 def at_start(objective):
     return objective(START), objective.gradient(START)
 
@@ -102,6 +106,7 @@ CALLS = {
     # Like agnes, it is a part for users' own JAX code and follows their precision, so both go through a call of ours.
     "MLP": lambda: o.Objective(lambda each: jnp.sum(o.MLP([2, 4, 1])(each, INPUTS)))(weights()),
     "Nesterov": lambda: o.Nesterov.from_momentum(0.1, SCHEDULE).coefficients(2),
+    "NetworkLoss": lambda: (network_loss()(), network_loss().gradient()),
     "Objective": lambda: at_start(o.Objective(bowl)),
     "Path": lambda: o.run(bowl, o.Nesterov(0.1, 0.1), START, 3, keep=[1]),
     "PowerSchedule": lambda: o.PowerSchedule(0.1, 0.5)(np.arange(3)),
@@ -113,6 +118,7 @@ CALLS = {
     "ellipse": lambda: at_start(o.ellipse()),
     "exact_moments": lambda: o.exact_moments([0.1, 1], o.GradientDescent(SCHEDULE), START, 3),
     "families": lambda: o.families.smooth_convex(0.1),
+    "gradient_noise": lambda: o.gradient_noise(network_loss(), 2),
     "heavy_ball": lambda: o.heavy_ball(bowl, 0.1, START, [0.1]),
     "load_result": lambda: (save_result({"inputs": INPUTS}, "result.zip"), o.load_result("result.zip")),
     "loss_slice": lambda: o.loss_slice(bowl, START, [START], [0.1, 0.2]),

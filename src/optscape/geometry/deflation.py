@@ -1,78 +1,80 @@
-"""The top eigenvectors of a symmetric operator, with every copy of a repeated eigenvalue.
+"""The top eigenpairs of a symmetric operator, with every copy of a repeated eigenvalue.
 
 Lanczos from one start sees each eigenvalue once, whatever its multiplicity. So the vectors that it finds are only
-candidates. A search from a fresh start, orthogonal to them, either confirms that they are the top or finds one more.
+candidates. A run from a fresh start, orthogonal to them, either confirms that they are the top or finds one more.
 """
 
 import warnings
-from collections.abc import Callable
+from typing import Any
 
 import numpy as np
-from scipy.sparse.linalg import ArpackNoConvergence, LinearOperator, eigsh
 
 from optscape.arrays import Floats
-from optscape.errors import OptscapeWarning
-from optscape.geometry.field import length
+from optscape.errors import OptscapeWarning, outside_level
+from optscape.geometry.lanczos import Lanczos, Operator
+from optscape.objectives.vectors import inner, norm, rotate
 from optscape.runtime.threads import one_blas_thread
 
-Operator = Callable[[Floats], Floats]
-
-LONG_BASIS = 64
+BASIS, BASIS_BYTES = 64, 1.5e9
+"""The low end of a network's spectrum is crowded, and needs a long memory. A large network gets what fits."""
+SMALL = 24
+"""Up to this size, the whole matrix is formed."""
 
 
 @one_blas_thread()
-def top_vectors(multiply: Operator, size: int, count: int, basis: int, tolerance: float) -> Floats:
-    """Orthonormal rows for the `count` largest eigenvalues. The search for one vector remembers `basis` others."""
-    rng = np.random.default_rng(0)
-    start = rng.uniform(-1, 1, size)
-    typical = float(length(multiply(start)) / length(start))
-    if not typical:
-        return np.eye(count, size)
+def top_pairs(
+    multiply: Operator, size: int, count: int, tolerance: float, dtype: Any, precision: float
+) -> tuple[Floats, Floats, Floats]:
+    """The `count` largest eigenvalues, their orthonormal vectors as rows, and their residuals."""
+    if size <= max(SMALL, 2 * count + 1):
+        return _best_within(multiply, np.eye(size, dtype=dtype), count)
+    fitting = int(BASIS_BYTES / (size * np.dtype(dtype).itemsize))
+    rows = np.empty((max(min(max(BASIS + 1, 3 * count), fitting), count + 6), size), dtype)
+    lanczos, rng = Lanczos(multiply, rows, tolerance, precision), np.random.default_rng(0)
+    values, exact = np.zeros(0), True
+    while (bar := _bar(values, count, lanczos)) < np.inf:
+        known = len(values)
+        rng.random(size, dtype, rows[known])
+        rows[known] -= 0.5
+        found = lanczos.run(known, max(count - known, 1), bar)
+        if known == count and not (found.values > values[-1] + lanczos.slack(values[-1], tolerance)).any():
+            break
+        values, exact = np.r_[values, found.values], not (known or found.restarted)
+        residuals = found.residuals
+        if known:
+            order = np.argsort(-values, kind="stable")[:count]
+            rotate(rows[: len(values)], np.eye(len(values))[order])
+            values = values[order]
+        if not found.converged:
+            message = f"Lanczos did not reach the tolerance {tolerance:g}; see the residuals"
+            warnings.warn(message, OptscapeWarning, outside_level())
+            break
+    typical, rows = lanczos.typical, rows[:count].copy()
+    del lanczos
+    if exact:
+        return typical * values, rows, typical * residuals
+    return _best_within(multiply, rows, count)
 
-    def near_one(vector: Floats) -> Floats:
-        """ARPACK's tolerance is relative to each eigenvalue, down to an absolute floor."""
-        return multiply(vector) / (2 * typical) + vector
 
-    values, rows = np.zeros(0), np.zeros((0, size))
-    if count > 1:
-        values, rows = _search(near_one, rows, start, count - 1, max(basis, 2 * count + 1), tolerance, rng)
-        start = rng.uniform(-1, 1, size)
-    while True:
-        value, row = _search(near_one, rows, start, 1, basis, tolerance, rng)
-        if len(value):
-            if len(rows) == count - 1 and value[0] <= values.min(initial=np.inf) + tolerance * abs(value[0]):
-                return np.concatenate([rows, row])
-            best = np.argsort(-np.r_[values, value])[: count - 1]
-            values, rows = np.r_[values, value][best], np.concatenate([rows, row])[best]
-            start = rng.uniform(-1, 1, size)
-        elif basis < min(LONG_BASIS, size):
-            basis = min(LONG_BASIS, size)
-        else:
-            warnings.warn(f"Lanczos did not reach the tolerance {tolerance:g}; see the residuals", OptscapeWarning, 5)
-            tolerance *= 100
+def _bar(values: Floats, count: int, lanczos: Lanczos) -> float:
+    """What a further eigenvalue must exceed to matter. Another copy of the last one would change nothing."""
+    if len(values) < count:
+        return -np.inf
+    higher = values[values > values[-1] + lanczos.slack(values[-1], lanczos.tolerance)]
+    return float(higher.min(initial=np.inf) + values[-1]) / 2
 
 
-def _search(
-    multiply: Operator, known: Floats, start: Floats, count: int, basis: int, tolerance: float, rng: np.random.Generator
-) -> tuple[Floats, Floats]:
-    """Of the top `count` pairs orthogonal to the known rows, those that ARPACK converges on."""
-
-    def outside(vector: Floats) -> Floats:
-        return vector - (known @ vector) @ known
-
-    operator = multiply
-    if len(known):
-        start = outside(start)
-        below = start @ multiply(start) / (start @ start) - 1  # The known rows move here, under the top of the rest.
-
-        def operator(vector: Floats) -> Floats:
-            rest = outside(vector)
-            return outside(multiply(rest)) + below * (vector - rest)
-
-    matrix = LinearOperator((len(start),) * 2, operator, dtype=float)
-    try:
-        values, vectors = eigsh(matrix, count, which="LA", v0=start, ncv=basis, tol=tolerance, maxiter=300, rng=rng)
-    except ArpackNoConvergence as stopped:
-        values, vectors = stopped.eigenvalues, stopped.eigenvectors
-    rows = vectors.T - (vectors.T @ known.T) @ known
-    return values, rows / length(rows)[:, None]
+def _best_within(multiply: Operator, rows: Floats, count: int) -> tuple[Floats, Floats, Floats]:
+    """The top pairs within the rows' span. This also removes the errors that separate runs leave in each other."""
+    products = multiply(rows)
+    unit = float(np.abs(products).max()) or 1.0
+    products /= unit
+    for row, product in zip(rows, products, strict=True):  # Many restarts let the lengths drift.
+        product /= (length := norm(row))
+        row /= length
+    values, mixes = np.linalg.eigh([inner(rows, product) for product in products])
+    values, mixes = values[::-1][:count], mixes.T[::-1][:count]
+    rotate(rows, mixes)
+    rotate(products, mixes)
+    residuals = [norm(products[place] - float(value) * rows[place]) for place, value in enumerate(values)]
+    return unit * values, rows[:count], unit * np.array(residuals)

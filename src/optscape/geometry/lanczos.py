@@ -1,84 +1,144 @@
-"""Lanczos's recurrence, without reorthogonalisation."""
+"""Lanczos's recurrence: with thick restarts for the top eigenpairs, and bare for quadrature.
 
+Vectors keep the operator's own precision, and everything small is float64.
+"""
+
+import math
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import NamedTuple
 
-import jax
-import jax.numpy as jnp
 import numpy as np
 
-from optscape.arrays import Array, Floats
-from optscape.objectives.objective import Function
-from optscape.theory.magnitudes import LARGEST
+from optscape.arrays import Floats
+from optscape.objectives.vectors import inner, norm, rotate
 
-MOST_STEPS = 20
+Operator = Callable[[Floats], Floats]
+"""From some rows to a new array of their products with a symmetric matrix."""
+
 FEWEST_STEPS = 8
 """Before so many, a loose tolerance could be met without a lone top eigenvalue having shown itself."""
+MOST_STEPS = 10_000
+MISSED = 1e-4
+"""The chance that a run rules out an eigenvalue that is there."""
 
 
-def _step(product: Array, current: Array, previous: Array, beside: Array) -> tuple[Array, Array, Array]:
-    """From H·current: the next entries on and beside the diagonal, and the next vector times the latter."""
-    diagonal = product @ current
-    remainder = product - diagonal * current - beside * previous
-    return diagonal, (remainder @ remainder) ** 0.5, remainder
+def tridiagonals(multiply: Operator, starts: Floats, steps: int, precision: float) -> list[tuple[Floats, Floats]]:
+    """For each start, the diagonal and off-diagonal. The runs keep in step, so that they share each pass over data.
 
-
-def tridiagonal(multiply: Callable[[Floats], Floats], start: Floats, steps: int) -> tuple[Floats, Floats]:
-    """Its diagonal and off-diagonal. Lost orthogonality repeats eigenvalues, but they share out the right weight."""
-    previous, current = np.zeros(len(start)), start / np.linalg.norm(start)
-    entries, size = [(0.0, 0.0)], np.abs(multiply(current)).max() or 1.0  # In its units, squares stay in range.
+    Lost orthogonality repeats eigenvalues, but they share out the right weight.
+    """
+    entries = [[(0.0, 0.0)] for _ in starts]
+    running, previous, unit = list(range(len(starts))), np.zeros_like(starts), 0.0
+    current = np.array([start / norm(start) for start in starts])
     for _ in range(steps):
-        product = multiply(current) / size
-        diagonal, beside, remainder = _step(product, current, previous, entries[-1][1])
-        entries.append((diagonal, beside))
-        if beside <= 1e-13 * np.linalg.norm(product):
+        products, going_on = multiply(current), []
+        unit = unit or float(np.abs(products).max()) or 1.0  # In its units, squares stay in range.
+        for row, (run, product) in enumerate(zip(running, products, strict=True)):
+            product /= unit
+            diagonal, before = float(inner(product, current[row])), entries[run][-1][1]
+            product -= diagonal * current[row] + before * previous[row]
+            entries[run].append((diagonal, beside := norm(product)))
+            if beside > 4 * precision * math.hypot(diagonal, before):
+                product /= beside
+                going_on.append(row)
+        if not going_on:
             break
-        previous, current = current, remainder / beside
-    diagonals, besides = size * np.transpose(entries[1:])
-    return diagonals, besides[:-1]
+        rows = going_on if len(going_on) < len(running) else slice(None)
+        running, previous, current = [running[row] for row in going_on], current[rows], products[rows]
+    return [(diagonals, besides[:-1]) for diagonals, besides in (unit * np.transpose(run[1:]) for run in entries)]
 
 
-class _Search(NamedTuple):
-    """The recurrence after `steps` steps, and its best pair so far, whose vector is `weights @ basis`."""
+class Found(NamedTuple):
+    """The largest first. The residuals are the recurrence's own, which restarts and known rows make less exact."""
 
-    steps: Array
-    basis: Array
-    matrix: Array
-    previous: Array
-    current: Array
-    beside: Array
-    value: Array
-    weights: Array
-    residual: Array
-    size: Array
+    values: Floats
+    residuals: Floats
+    restarted: bool = False
+    converged: bool = True
 
 
-def top_pair(multiply: Function, start: Array, tolerance: float) -> tuple[Array, Array, Array, Array]:
-    """In JAX: the largest eigenvalue, its vector, the residual, and whether that is within the tolerance.
+@dataclass
+class Lanczos:
+    """Runs that share one array of `rows`: first the eigenvectors that are known, then the basis of the run.
 
-    ARPACK looks for convergence only at a restart, and each product is a call from Python. A network's top eigenvalue
-    stands apart, so one compiled loop that looks after every product is done in half the time. Orthogonality lasts
-    until an eigenvalue has converged.
+    A pair has converged once its residual is within `tolerance` of its value or of the `typical` eigenvalue, or is
+    down to rounding. Values are in units of the typical eigenvalue, so that their squares stay in range.
     """
 
-    def grow(now: _Search) -> _Search:
-        k = now.steps
-        diagonal, beside, remainder = _step(multiply(now.current), now.current, now.previous, now.beside)
-        matrix = now.matrix.at[k, k].set(diagonal).at[k, k - 1].set(now.beside)
-        size = jnp.maximum(jnp.abs(matrix).max(), beside)
-        unused = jnp.where(jnp.arange(MOST_STEPS) > k, -4 * size, 0.0)  # Below every eigenvalue so far.
-        values, vectors = jnp.linalg.eigh(matrix + jnp.diag(unused), UPLO="L", symmetrize_input=False)
-        pair = (values[-1], vectors[:, -1], beside * jnp.abs(vectors[k, -1]), size)
-        return _Search(k + 1, now.basis.at[k].set(now.current), matrix, now.current, remainder / beside, beside, *pair)
+    multiply: Operator
+    rows: Floats
+    tolerance: float
+    precision: float
+    typical: float = 0.0
+    largest: float = 0.0
 
-    def unsettled(now: _Search) -> Array:
-        wanted = jnp.where(now.steps < FEWEST_STEPS, jnp.minimum(tolerance, 1e-8), tolerance)
-        return (now.steps < MOST_STEPS) & (now.residual > wanted * jnp.abs(now.value))
+    def slack(self, values: Floats, tolerance: float) -> Floats:
+        return np.maximum(tolerance * np.maximum(np.abs(values), 1), self.rounding)
 
-    basis, matrix = jnp.zeros((MOST_STEPS, len(start))), jnp.zeros((MOST_STEPS, MOST_STEPS))
-    first = _Search(0, basis, matrix, 0 * start, start / jnp.linalg.norm(start), 0.0, 0.0, matrix[0], 1.0, 0.0)
-    last = jax.lax.while_loop(unsettled, grow, first)
-    length = jnp.linalg.norm(vector := last.weights @ last.basis)
-    residual = last.residual / length + 4 * np.finfo(float).eps * last.size
-    in_range = (last.size > 1 / LARGEST) & (last.size < LARGEST)
-    return last.value, vector / length, residual, in_range & (residual <= tolerance * jnp.abs(last.value))
+    @property
+    def rounding(self) -> float:
+        return 4 * self.precision * self.largest
+
+    def run(self, known: int, wanted: int, bar: float = -math.inf) -> Found:
+        """Up to `wanted` top pairs orthogonal to the known rows, from the start in the next row, into the next rows.
+
+        It finds fewer if the start sees fewer, and none once it has ruled out an eigenvalue above the `bar`.
+        """
+        basis, size = self.rows[known:], self.rows.shape[1]
+        most = min(len(basis) - 1, size - known)
+        basis[0] /= _orthogonalise(basis[0], self.rows[:known])[1]
+        matrix, k, restarted = np.zeros((most + 1, most + 1)), 0, False
+        # An eigenvector at the bar would have these overlaps with the basis, as multiples of that with the start.
+        overlaps = np.eye(1, most + 1)[0]
+        for step in range(1, MOST_STEPS + 1):
+            remainder = self._product(basis[k])
+            matrix[k, k], beside = _orthogonalise(remainder, self.rows[: known + k + 1])
+            k, beside = k + 1, beside * (known + k + 1 < size)
+            self.largest = max(self.largest, abs(matrix[k - 1, k - 1]), beside)
+            ends = beside <= self.rounding or step == MOST_STEPS
+            if ends or k == most or (step >= FEWEST_STEPS and (k <= 24 or k % 4 == 0)) or bar > -math.inf:
+                values, mixes = np.linalg.eigh(matrix[:k, :k])
+                values, mixes = values[::-1], mixes.T[::-1]
+                residuals = beside * np.abs(mixes[:wanted, -1])
+                slack = self.slack(values[:wanted], self.tolerance * (step >= FEWEST_STEPS))
+                if (converged := bool((residuals <= slack).all())) or ends:
+                    rotate(basis[:k], mixes[:wanted])
+                    return Found(values[:wanted], np.hypot(residuals, self.rounding), restarted, converged)
+                if values[0] < bar:
+                    overlaps[k] = (bar * overlaps[k - 1] - matrix[k - 1, :k] @ overlaps[:k]) / beside
+                    if abs(overlaps[k]) > size**0.5 / MISSED:  # So the start would have had to miss it by a hair.
+                        return Found(np.zeros(0), np.zeros(0))
+                else:
+                    bar = -math.inf
+            matrix[k, k - 1] = beside
+            if k == most:
+                kept, restarted = (most + wanted) // 2, True
+                rotate(basis[:most], mixes[:kept])
+                overlaps[: kept + 1] = np.r_[mixes[:kept] @ overlaps[:most], overlaps[most]]
+                matrix, k = np.diag(np.r_[values[:kept], np.zeros(most + 1 - kept)]), kept
+                matrix[k, :k] = beside * mixes[:kept, -1]
+            np.multiply(remainder, 1 / beside, out=basis[k])
+        raise AssertionError("the last step returns")
+
+    def _product(self, vector: Floats) -> Floats:
+        product: Floats = self.multiply(vector[None])[0]
+        if not self.typical:
+            peak = float(np.abs(product).max())
+            self.typical = peak * norm(product / peak) if peak else 1.0
+        product *= 1 / self.typical
+        return product
+
+
+def _orthogonalise(vector: Floats, rows: Floats) -> tuple[float, float]:
+    """In place. Return its overlap with the last row, and the length of what is left."""
+    if not len(rows):
+        return 0.0, norm(vector)
+    last = 0.0
+    for against in (rows[-2:], rows, rows):  # Only the last two matter but for rounding and restarts.
+        overlaps = inner(against, vector)
+        vector -= overlaps.astype(vector.dtype) @ against
+        last += overlaps[-1]
+        if against is rows and (length := norm(vector)) ** 2 > overlaps @ overlaps:
+            break
+    return last, length

@@ -1,9 +1,7 @@
-"""Arrays that are saved with a network but never trained, such as batch norm's running statistics."""
+"""Training a network while its buffers stay fixed."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
 from typing import Any
 
 import jax
@@ -11,13 +9,8 @@ import numpy as np
 
 from optscape.arrays import Array, Tree
 from optscape.data.npz import named_leaves
-from optscape.errors import InputError, nearest
+from optscape.objectives.buffers import buffer_names, whole_numbered
 from optscape.objectives.objective import Function, as_point
-
-USUAL_NAMES = re.compile(
-    r"(?<![a-z])((running|moving)_(mean|var|variance)|num_batches_tracked|batch_stats|(mean|var)_ema|inv_freq)(?![a-z])"
-)
-"""As PyTorch, Keras, Flax and Haiku write them."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,15 +43,7 @@ def split_buffers(weights: Tree, patterns: Sequence[str] = ()) -> tuple[Tree, Bu
     structure: Any = jax.tree.structure(point)
     leaves = named_leaves(point)
     given = dict(zip(leaves, structure.flatten_up_to(weights), strict=True))
-    whole = {name for name, leaf in given.items() if hasattr(leaf, "dtype") and np.dtype(leaf.dtype).kind in "biu"}
-    whole = whole if len(whole) < len(leaves) else set()
-    held = whole | set(filter(USUAL_NAMES.search, leaves))
-    for pattern in patterns:
-        if not (matches := {name for name in leaves if fnmatchcase(name, pattern)}):
-            raise InputError(f"buffers: no array of the weights is named {pattern!r}{nearest(pattern, leaves)}")
-        held |= matches
-    if len(held) == len(leaves):
-        raise InputError(f"all arrays of the weights are buffers, which leaves no parameters: {', '.join(leaves)}")
+    whole, held = whole_numbered(given), buffer_names(given, patterns)
     arrays = {name: np.asarray(given[name]) if name in whole else leaves[name] for name in leaves if name in held}
     parameters = {name: leaf for name, leaf in leaves.items() if name not in held} if held else point
     return parameters, Buffers(structure, list(leaves), arrays)
