@@ -14,7 +14,7 @@ def full_checks(wildcards):
 rule draw_claim_robustness:
     """Each experimental claim under each variant of the omitted settings, with what was measured: for the logistic
     study, the best schedule. The configured variant is in italics. Students that stall above a loss of 1e-8 are not near
-    their minimisers, so their other cells stay empty."""
+    their minimisers, and curves that rounding decides cannot refute a claim, so such cells give no answer."""
     input:
         results=project.target("grid"),
     output:

@@ -2,7 +2,7 @@ import pytest
 from shipped import CLAIMS, PAPERS
 
 from optscape import InputError
-from optscape.checks.check import check_table, fact
+from optscape.checks.check import check_table, fact, not_applicable, unmet
 from optscape.checks.ledger import ledger, tally, verdict
 from optscape.settings.catalogue import Paper
 from optscape.settings.validation import validate
@@ -87,3 +87,12 @@ def test_a_mistyped_form_or_outcome_is_an_error():
     for mistake in ({"form": "Printed"}, {"outcome": "fails"}):
         with pytest.raises(InputError, match="must be one of"):
             ledger([check_table([("nesterov.thm14", "", fact(True, ""))]).assign(**mistake)], PAPERS)
+
+
+@pytest.mark.parametrize(
+    ("other", "expected"), [(unmet({"a": False}), "reproduced"), (not_applicable(""), "undecided")]
+)
+def test_a_variant_outside_the_hypotheses_has_no_say_but_a_tie_has(other, expected):
+    paper = validate(Paper, {"title": "T", "claims": {"c": {"claim": "C", "variants": True}}}, "claims.toml")
+    checks = check_table([("c", "one", fact(True, "")), ("c", "two", other)])
+    assert ledger([checks], [paper]).verdict.item() == expected

@@ -22,7 +22,8 @@ FALSE_ALARM = 1e-3
 class Check:
     """`measured` and `limit` come from the tightest or worst point, and `low` and `high` bracket a random one.
 
-    `brief` is a word or a number for the check's cell in a figure.
+    `brief` is a word or a number for the check's cell in a figure. `unmet` says that the case lies outside the claim's
+    hypotheses, so that, unlike a tie, it has no say in the verdict.
     """
 
     outcome: Literal["holds", "violated", "not_applicable"]
@@ -32,6 +33,7 @@ class Check:
     low: float = np.nan
     high: float = np.nan
     brief: str = ""
+    unmet: bool = False
 
 
 Entry = tuple[str, str, Check]
@@ -45,7 +47,7 @@ def not_applicable(reason: str, *, brief: str = "") -> Check:
 def unmet(hypotheses: dict[str, bool]) -> Check | None:
     """`not_applicable` if a hypothesis fails. Write ``unmet({...}) or conclusion``."""
     failed = [name for name, met in hypotheses.items() if not met]
-    return not_applicable("needs " + " and ".join(failed)) if failed else None
+    return Check("not_applicable", "needs " + " and ".join(failed), unmet=True) if failed else None
 
 
 def fact(true: bool, detail: str, measured: float = np.nan, *, brief: str = "") -> Check:

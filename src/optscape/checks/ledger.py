@@ -19,7 +19,8 @@ RULES = {
     ),
     "variants": (
         "Reproduced if it holds under every variant. If it fails under every one: corrected if the correction holds "
-        "under all, else contradicted. Undecided if the data cannot tell, or the answer depends on the variant."
+        "under all, else contradicted. Undecided if the data cannot tell, or the answer depends on the variant. "
+        "A variant that does not meet the claim's hypotheses is not counted."
     ),
     "example": "The claim says that something can happen. Reproduced if one case shows it, and undecided otherwise.",
 }
@@ -66,7 +67,9 @@ def tally(ledger: pd.DataFrame) -> dict[str, int]:
 def _row(name: str, paper: Paper, claim: Claim, checks: pd.DataFrame, checks_file: str) -> dict[str, str]:
     printed, corrected, controls = (checks[checks.form == form] for form in FORMS)
     rule = "example" if claim.example else "variants" if claim.variants else "problems"
-    outcome = verdict(list(printed.outcome), list(corrected.outcome), rule, list(controls.outcome))
+    outcome = verdict(
+        list(printed.outcome[~printed.unmet.astype(bool)]), list(corrected.outcome), rule, list(controls.outcome)
+    )
     grids = printed.get("grid", pd.Series()).dropna()
     return {
         "id": name,
