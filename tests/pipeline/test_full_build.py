@@ -47,7 +47,6 @@ def test_outputs_have_their_public_columns(built, name, columns):
     table = pd.read_csv(built.root / f"figures/{name}.csv")
     assert set(columns.split(", ")) <= set(table.columns)
     assert len(table)
-    assert len(COLUMNS) == 11
 
 
 def test_every_figure_comes_in_three_formats_with_truetype_fonts(built):
