@@ -49,8 +49,8 @@ rule write_numbers:
 rule write_report:
     """Gather the verdicts, figures, tables and studies in one page."""
     input:
-        project.target(kind="figure", suffix=".csv"),
-        project.target(kind="table", suffix=".tex"),
+        project.target(kind="figure"),
+        project.target(kind="table"),
         ledger="figures/claims.csv",
         checks="figures/checks.csv",
         figures=project.target(kind="figure", suffix=".png"),
@@ -64,7 +64,7 @@ rule write_report:
         papers=project.papers,
         captions=lambda wildcards: project.captions(),
         config=lambda wildcards: project.config.resolved(),
-        versions=lambda wildcards: project.versions(),
+        provenance=lambda wildcards: project.provenance(),
     script:
         JOB
 

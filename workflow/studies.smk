@@ -9,7 +9,9 @@ from optscape.studies.outputs import Outputs
 study_names = folder_names(project.common.studies)
 study_settings = {folder: project.common.studies[name] for folder, name in study_names.items()}
 study_outputs = {
-    folder: Outputs(study_settings[folder].kind, name, f"figures/studies/{folder}")
+    folder: Outputs(
+        study_settings[folder].kind, name, f"figures/studies/{folder}", getattr(study_settings[folder], "omitted", ())
+    )
     for folder, name in study_names.items()
 }
 for study_output in study_outputs.values():
@@ -87,14 +89,17 @@ rule summarise_study:
 rule present_study:
     """Write a study's page, and its section of the report."""
     input:
+        lambda wildcards: study_outputs[wildcards.study_folder].downloads,
         unpack(lambda wildcards: study_outputs[wildcards.study_folder].shown),
         study="results/studies/{study_folder}.zip",
     output:
         page="figures/studies/{study_folder}/report.html",
         section="results/sections/{study_folder}.html",
     params:
-        call="optscape.studies.page:pages",
+        call="optscape.studies.page:configured_pages",
         name=lambda wildcards: study_names[wildcards.study_folder],
+        settings=lambda wildcards: study_settings[wildcards.study_folder].model_dump(mode="json"),
+        provenance=lambda wildcards, output: project.provenance(output.page, study_names[wildcards.study_folder]),
     script:
         JOB
 

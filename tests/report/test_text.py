@@ -6,9 +6,12 @@ from shipped import CAPTIONS
 
 from optscape.pipeline.files import write
 from optscape.pipeline.layout import workflow_folder
+from optscape.pipeline.provenance import provenance
 from optscape.plots.canvas import notice
 from optscape.report.latex import Table, to_latex
-from optscape.report.page import flattened, origin
+from optscape.report.page import origin
+from optscape.settings.flattening import flattened
+from optscape.studies.origin import from_settings
 from optscape.studies.page import pages
 
 STATED = {key: value for captions in CAPTIONS for key, value in captions.stated.items()}
@@ -37,8 +40,9 @@ def test_users_text_stays_text_in_pages_and_figures():
         "checks": [],
         "prescription": {},
     }
-    for page in pages("<b>name", {"summary": summary}, [], []).values():
-        assert "&lt;script&gt;" in page
+    made = from_settings({"function": "<script>"}, provenance("", "<b>name", {"commit": ""}))
+    for page in pages("<b>name", {"summary": summary}, [], [], made).values():
+        assert page.count("&lt;script&gt;") == 2
         assert "<b>name" not in page
     figure = notice(r"costs $\nonsense$").figure
     figure.draw_without_rendering()

@@ -1,7 +1,9 @@
 """Run a study from a command's options, and print its summary."""
 
 import sys
+from collections.abc import Callable
 from contextlib import redirect_stdout
+from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any
 
@@ -16,19 +18,22 @@ def run_study(kind: str, options: dict[str, Any]) -> None:
     device, out, as_json = options.pop("device"), options.pop("out"), options.pop("json")
     settings = validate(KINDS[kind], {name: value for name, value in options.items() if value is not None}, "options")
     own_process(user_code=any(is_reference(str(value)) for value in options.values()))
+    present(settings, lambda: resolve_name(f"optscape.studies.{kind}.entry:run_study")(settings), device, out, as_json)
 
-    def compute() -> Any:
-        with redirect_stdout(sys.stderr):  # A user's file may print.
-            return resolve_name(f"optscape.studies.{kind}.entry:run_study")(settings)
 
+def present(settings: Any, run: Callable[[], Any], device: str, out: Path | None, as_json: bool) -> None:
+    """Run the study that has these `settings`, write its folder if there is one, and print its summary."""
     from optscape.cli.terminal import summary_text
     from optscape.runtime.device import use_device
     from optscape.studies.folder import write_folder
+    from optscape.studies.origin import from_command_line
     from optscape.studies.summary import summary_json
 
+    def compute() -> Any:
+        with redirect_stdout(sys.stderr):  # A user's file may print.
+            return run()
+
     use_device(device.lower())
-    result = compute() if out is None else write_folder(kind, compute, out)
-    if as_json:
-        sys.stdout.write(summary_json(result))
-        return
-    print(summary_text(result["summary"], {"Files": [("report", str(out / "report.html"))] if out else []}))
+    origin, omitted = from_command_line(settings.model_dump(mode="json"), out), getattr(settings, "omitted", ())
+    result = compute() if out is None else write_folder(settings.kind, compute, out, origin, omitted)
+    sys.stdout.write(summary_json(result) if as_json else summary_text(result["summary"], origin, out) + "\n")

@@ -17,6 +17,7 @@ from optscape.pipeline.cache.places import OURS
 from optscape.pipeline.cache.receipts import FOLDER, Receipt
 from optscape.pipeline.job import draft_of
 from optscape.pipeline.layout import source_files
+from optscape.pipeline.provenance import ANONYMOUS
 from optscape.pipeline.replaced import MARKER
 
 _INSTALLED = re.compile(r"/(usr|opt|var|s?bin|nix|snap)/|.*/(\.\w[^/]*|texmf[^/]*|texlive)/")
@@ -47,7 +48,8 @@ def build_for_bundle(folder: Path) -> set[str]:
     outputs: set[str] = set()
     has_text = (folder / "manuscript.tex").exists() and shutil.which("pdflatex")
     for targets in ([], *([["manuscript"]] if has_text else [])):
-        if subprocess.call(snakemake_command(folder, [*targets, "--quiet", "host", "rules"]), stdout=sys.stderr):
+        command = snakemake_command(folder, [*targets, "--quiet", "host", "rules"])
+        if subprocess.call(command, stdout=sys.stderr, env=os.environ | {ANONYMOUS: "1"}):
             raise InputError("the build failed, so no bundle was written")
         command = snakemake_command(folder, [*targets, "--summary"])
         summary = subprocess.run(command, capture_output=True, text=True, check=True).stdout

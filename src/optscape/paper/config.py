@@ -58,27 +58,39 @@ class Config:
         Receipt({"outputs": [RESOLVED]}, {RESOLVED: of_file(RESOLVED)}).write(receipt)
 
 
-def read_values(build: Any, home: Path) -> dict[str, Any]:
-    """The Snakefile's config.yaml, under that of the folder being built, under the command line's."""
+def read_values(build: Any, home: Path) -> tuple[dict[str, Any], dict[str, Any]]:
+    """The Snakefile's config.yaml, under that of the folder being built, under the command line's.
+
+    Returns all the values, and those among them that differ from the two config.yaml.
+    """
     for_the_cluster = Path(f".snakemake/optscape/config-{build.next_project()}.json")
     if not build.is_main_process:
-        return dict(json.loads(for_the_cluster.read_bytes()))
+        values, overrides = json.loads(for_the_cluster.read_bytes())
+        return values, overrides
     files: list[Any] = _config_in(home)
     if not build.modifier.is_main_snakefile():  # A module: the folder and the command line are the outer workflow's.
-        values = merge_config(files, build.config)
+        values, overrides = merge_config(files, build.config), {}
     else:
         config_arguments(sys.argv[1:])
-        given = build.config_settings
-        values = merge_config([*files, *_config_in(Path()), *given.configfiles], given.config)
+        given, files = build.config_settings, [*files, *_config_in(Path())]
+        values = merge_config([*files, *given.configfiles], given.config)
+        overrides = _changes(merge_config(files, {}), values) if given.configfiles or given.config else {}
         given.config_args = []  # Snakemake would pass them to a cluster's job through a shell, and misquote them.
 
     def save() -> None:
         for_the_cluster.parent.mkdir(parents=True, exist_ok=True)
         for_the_cluster.unlink(missing_ok=True)
-        for_the_cluster.write_text(json.dumps(values, default=str))
+        for_the_cluster.write_text(json.dumps([values, overrides], default=str))
 
     build.on_start.append(save)
-    return values
+    return values, overrides
+
+
+def _changes(old: Any, new: Any) -> Any:
+    if not isinstance(new, dict):
+        return new
+    old = old if isinstance(old, dict) else {}
+    return {key: _changes(old.get(key), value) for key, value in new.items() if old.get(key) != value}
 
 
 def _config_in(folder: Path) -> list[Path]:

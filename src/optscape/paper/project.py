@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from optscape.errors import InputError, nearest, stopping_on_mistakes
 from optscape.paper.config import Common, Config, read_values
-from optscape.pipeline.cache.digests import version
-from optscape.pipeline.layout import JOB, figure_files, folder_name, table_files, workflow_folder
+from optscape.pipeline.layout import BUILT, JOB, figure_files, folder_name, table_files, workflow_folder
+from optscape.pipeline.provenance import build_command, git_revision, provenance
 from optscape.settings.base import Part, Section
 from optscape.settings.catalogue import Caption, Captions, Paper, read_paper
 from optscape.settings.variants import Variants
@@ -18,7 +19,6 @@ __all__ = ["JOB", "RULES", "Project", "Variants"]
 RULES = str(workflow_folder() / "workflow/report.smk")
 """The rules that every project includes: studies, verdicts, named numbers, the report and the manuscript."""
 ALL = "all"
-_REPORTED = "optscape python jax jaxlib numpy scipy numba pandas matplotlib snakemake"
 _GLOBAL = "_optscape_project"
 
 
@@ -46,7 +46,8 @@ class Project:
         self.home = Path(workflow.current_basedir.get_path_or_uri(secret_free=True))
         build = Build.adopt(workflow, lambda rule: rule.module_globals.get(_GLOBAL, self).common.style)
         with stopping_on_mistakes():
-            self.config = Config(read_values(build, self.home), [*sections, Common])
+            values, self._overrides = read_values(build, self.home)
+            self.config = Config(values, [*sections, Common])
             described = [read_paper(self.home / folder) for folder in papers]
             self.papers: list[Paper] = [paper for paper, _ in described]
             self._captions = [captions for _, captions in described]
@@ -105,9 +106,23 @@ class Project:
     def claims(self) -> dict[str, Any]:
         return {name: claim for paper in self.papers for name, claim in paper.by_id.items()}
 
-    def versions(self) -> dict[str, str | None]:
-        """For the report."""
-        return {library: version(library) for library in _REPORTED.split()}
+    def provenance(self, page: str = "", study: str | None = None) -> dict[str, Any]:
+        """How to make the report again, or else the `page` of one `study`, which few of the settings concern."""
+        overrides = self._overrides
+        if study is not None:
+            own = {name: entry for name, entry in (overrides.get("studies") or {}).items() if name == study}
+            overrides = {key: overrides[key] for key in ("device", "style") if key in overrides}
+            overrides |= {"studies": own} if own else {}
+        command = build_command([page] if page else [], overrides)
+        return provenance("Run this in the project's folder:", command, self._revision)
+
+    @cached_property
+    def _revision(self) -> dict[str, Any]:
+        """Only a page's rule asks for it, and only once."""
+        from optscape.pipeline.rules import is_produced
+
+        sources = ["Snakefile", "workflow/Snakefile", "config.yaml", "config.yml"]
+        return git_revision(sources, lambda file: file.split("/")[0] in BUILT or is_produced(self._workflow, file))
 
     def captions(self) -> Captions:
         """A figure or table that no captions.toml describes has the docstring of its rule."""

@@ -1,14 +1,19 @@
-"""One self-contained HTML page: verdicts, corrections, figures, studies and provenance."""
+"""A project's report as one HTML file: its findings, claims, figures, tables and studies, and how to make it again."""
 
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import yaml
 
-from optscape.checks.ledger import VERDICTS
-from optscape.report.rendering import figure_contents, frame, render, table_contents
+from optscape.checks.ledger import RANKS
+from optscape.report import findings
+from optscape.report.exhibits import Picture, Sheet, download, frame
+from optscape.report.rendering import render
 from optscape.settings.catalogue import Caption, Captions, Paper
+from optscape.settings.flattening import flattened
+
+LEADING = 3
+"""So many findings are on the first screen."""
 
 
 def full_page(
@@ -16,7 +21,7 @@ def full_page(
     papers: list[Paper],
     captions: Captions,
     config: dict[str, Any],
-    versions: dict[str, str],
+    provenance: dict[str, Any],
     ledger: Path,
     checks: Path,
     figures: list[Path],
@@ -24,52 +29,43 @@ def full_page(
     studies: list[Path],
 ) -> str:
     """`figures` are PNGs, `tables` are CSVs, and `studies` are the sections that the studies wrote for this page."""
-    settings, verdicts = dict(flattened(config)), frame(ledger.read_bytes(), str).set_index("id", drop=False)
-    by_claim = {name: rows.to_dict("records") for name, rows in frame(checks.read_bytes(), str).groupby("claim")}
-    claims = [
-        dict(claim) | dict(verdicts.loc[name]) | {"paper": paper, "checks": by_claim.get(name, [])}
-        for paper in papers
-        for name, claim in paper.by_id.items()
-    ]
-    shown = [
-        {"name": path.stem, "files": figure_contents(path), **_described(path.stem, captions, settings)}
-        for path in figures
-    ]
+    settings = dict(flattened(config))
+    entries = findings.read_entries(papers, frame(ledger.read_bytes(), str), frame(checks.read_bytes(), str))
+    standings, found = findings.standings(papers, entries), findings.findings(list(entries.values()))
+    counted = [entry for standing in standings for entry in standing.claims]
+    others = [entry for verdict in ("undecided", "reproduced") for entry in counted if entry.verdict == verdict]
+    described = {path: captions.figures.get(path.stem, Caption()) for path in figures}
+    pictures = {path.stem: Picture.read(path, given.title, given.caption) for path, given in described.items()}
+    drawn = [name for name, picture in pictures.items() if not picture.note]
+    pictured = next((entry for entry in found + others if entry.claim.figure in drawn), None)
     return render(
         "report.html.j2",
         title=title,
         papers=papers,
-        claims=claims,
-        verdicts=VERDICTS,
-        figures=shown,
-        tables={path.stem: (table_contents(path), captions.tables.get(path.stem, "")) for path in tables},
+        entries=list(entries.values()),
+        standings=standings,
+        tally=findings.counts(counted),
+        tally_sentence=findings.tally_sentence,
+        failures=findings.failures_sentence(found),
+        leading=(found + others)[:LEADING],
+        further={rank: [entry for entry in found[LEADING:] if entry.claim.rank == rank] for rank in RANKS},
+        pictured=pictured,
+        lead_picture=pictured.claim.figure if pictured else next(iter(drawn), None),
+        pictures=pictures,
+        settings={path.stem: _rests_on(given, captions.stated, settings) for path, given in described.items()},
+        sheets=[Sheet.read(path, captions.tables.get(path.stem, "")) for path in tables],
         studies=[path.read_text(encoding="utf-8") for path in studies],
-        downloads={path.name: path.read_bytes() for path in (ledger, checks)},
-        versions=versions,
+        downloads=[download(path, path.name, path.stem) for path in (ledger, checks)],
+        provenance=provenance,
         seeds={key: value for key, value in settings.items() if key.endswith(("seed", "seeds"))},
         config=yaml.safe_dump(config, sort_keys=False, default_flow_style=None, allow_unicode=True),
     )
 
 
-def _described(figure: str, captions: Captions, settings: dict[str, Any]) -> dict[str, Any]:
-    given = captions.figures.get(figure, Caption())
-    return {
-        "title": given.title or figure.replace("_", " ").capitalize(),
-        "caption": given.caption,
-        "settings": [
-            (key, value, origin(captions.stated, key, value))
-            for key, value in settings.items()
-            if key.startswith(given.settings)
-        ],
-    }
-
-
-def flattened(config: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
-    for name, value in config.items():
-        if isinstance(value, dict):
-            yield from flattened(value, f"{prefix}{name}.")
-        else:
-            yield f"{prefix}{name}", value
+def _rests_on(figure: Caption, stated: dict[str, Any], settings: dict[str, Any]) -> list[tuple[str, Any, str]]:
+    return [
+        (key, value, origin(stated, key, value)) for key, value in settings.items() if key.startswith(figure.settings)
+    ]
 
 
 def origin(stated: dict[str, Any], key: str, value: Any) -> str:

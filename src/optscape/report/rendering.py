@@ -1,24 +1,23 @@
-"""Fill a page's template, with every picture, table and formula embedded."""
+"""Fill a page's template. All that a user wrote stays text."""
 
 import base64
-import io
+import re
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
-import matplotlib.style
-import pandas as pd
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
-from matplotlib.figure import Figure
-from matplotlib.font_manager import FontProperties
-from matplotlib.mathtext import MathTextParser
+from markupsafe import Markup
 
+from optscape.report.formulas import typeset
 
-def figure_contents(png: Path) -> dict[str, bytes]:
-    return {"png": png.read_bytes(), "csv": (png.parent / "data" / f"{png.stem}.csv").read_bytes()}
+_BREAKABLE_NUMBER = re.compile(
+    r"((?:(?<![\w.])[-−])?\d[\d.]*e[-+]\d+|(?<![\w.)])[-−]\d[\d.]*|\b[A-Z][a-z]{4,} \d{1,3}\b(?!\.?\d|e[-+]))"
+)
+"""A browser may end a line after a hyphen, which would part a number from its sign or its exponent.
 
-
-def table_contents(csv: Path) -> dict[str, bytes]:
-    return {"csv": csv.read_bytes(), "tex": csv.with_suffix(".tex").read_bytes()}
+Nor should "Lemma 4" be parted.
+"""
 
 
 def render(template: str, **values: Any) -> str:
@@ -29,36 +28,27 @@ def render(template: str, **values: Any) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {
-        "embedded": _embedded,
-        "typeset": _typeset,
-        "frame": frame,
-        "cell": _cell,
-    }
+    environment.filters |= {"embedded": _embedded, "typeset": typeset, "cell": cell, "prose": _prose, "anchor": _anchor}
     return environment.get_template(template).render(**values)
 
 
-def frame(csv: bytes, cells: type | None = None) -> pd.DataFrame:
-    return pd.read_csv(io.BytesIO(csv), dtype=cells, keep_default_na=False, na_values=[""]).astype(object).fillna("")
-
-
-def _embedded(content: bytes, kind: str) -> str:
-    return f"data:{kind};base64,{base64.b64encode(content).decode()}"
-
-
-def _cell(value: Any) -> str:
+def cell(value: Any) -> str:
     if isinstance(value, list):
-        return "[" + ", ".join(map(_cell, value)) + "]"
+        return "[" + ", ".join(map(cell, value)) + "]"
     return f"{value:.5g}" if isinstance(value, float) else str(value)
 
 
-def _typeset(formula: str) -> str:
-    """A formula as outlines, so that the page needs no font or script."""
-    buffer, text = io.BytesIO(), "$" + formula.replace(r"\frac", r"\dfrac") + "$"
-    with matplotlib.style.context(["default", {"mathtext.fontset": "stix", "svg.hashsalt": "optscape"}]):
-        font = FontProperties(size=13)
-        width, height, depth, *_ = MathTextParser("path").parse(text, 72, font)
-        figure = Figure(((width + 4) / 72, (height + 4) / 72))
-        figure.text(2 / (width + 4), (depth + 2) / (height + 4), text, fontproperties=font)
-        figure.savefig(buffer, format="svg", transparent=True, metadata={"Date": None})
-    return _embedded(buffer.getvalue(), "image/svg+xml")
+def _embedded(content: bytes, media: str) -> Markup:
+    return Markup("data:{};base64,{}").format(media, Markup(base64.b64encode(content).decode()))
+
+
+def _prose(text: str) -> Markup:
+    parts = _BREAKABLE_NUMBER.split(str(text))
+    return Markup().join(
+        Markup('<span class="number">{}</span>').format(part) if place % 2 else part for place, part in enumerate(parts)
+    )
+
+
+def _anchor(name: str, kind: str) -> str:
+    """An id for the page. The kind keeps a claim apart from a figure of the same name."""
+    return f"{kind}-{quote(name, safe='')}"

@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Mapping
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,6 +16,7 @@ from optscape.pipeline.job import Job
 from optscape.pipeline.store import save_result
 from optscape.runtime.progress import track
 from optscape.settings.style import Style
+from optscape.studies.origin import Origin, from_python
 from optscape.studies.outputs import Outputs
 
 MANIFEST = ".optscape-files.json"
@@ -25,24 +26,31 @@ class Study(Protocol):
     def tables(self) -> Result: ...
 
 
-def save_study(study: Study, folder: str | os.PathLike[str]) -> None:
-    """Write the figures, tables and report of `diagnose`, `sweep` or `probe_network`.
+def save_study(study: Study | Result, folder: str | os.PathLike[str]) -> None:
+    """Write a study's figures, tables, summary.json and report.html.
 
-    A file in the folder is replaced only if optscape wrote it and nobody has changed it since.
+    Args:
+        study: What a study such as `diagnose` or `sweep` has returned, or a stored one from `load_result`.
+        folder: A file in it is replaced only if optscape wrote it and nobody has changed it since.
     """
-    tables = study.tables()
-    write_folder(tables["summary"]["kind"], lambda: tables, Path(folder))
+    tables = study if isinstance(study, Mapping) else study.tables()
+    if "kind" not in tables.get("summary", ()):
+        raise InputError("save_study needs the result of a study, such as a file under results/studies/")
+    kind, origin = tables["summary"]["kind"], from_python(study, Path(folder))
+    write_folder(kind, lambda: Outputs(kind, "").upgraded(tables), Path(folder), origin, tables.get("omitted", ()))
 
 
-def write_folder(kind: str, compute: Callable[[], Result], folder: Path) -> Result:
+def write_folder(
+    kind: str, compute: Callable[[], Result], folder: Path, origin: Origin, omitted: Collection[str] = ()
+) -> Result:
     """The folder is checked before the work starts, and touched only once all files are ready."""
     with TemporaryDirectory() as scratch:
-        outputs, stored = Outputs(kind, folder.resolve().name, scratch), f"{scratch}/study.zip"
+        outputs, stored = Outputs(kind, folder.resolve().name, scratch, omitted), f"{scratch}/study.zip"
         names = [os.path.relpath(file, scratch) for file in outputs.files]
         _ours(folder, names)
         result = compute()
         save_result(result, stored)
-        for job in track(_jobs(outputs, stored), "Drawing"):
+        for job in track(_jobs(outputs, stored, origin), "Drawing"):
             job.run()
         digests = {name: _digest(folder / name) for name in _ours(folder, names)}
         digests |= {name: _digest(Path(scratch, name)) for name in names}
@@ -51,12 +59,13 @@ def write_folder(kind: str, compute: Callable[[], Result], folder: Path) -> Resu
     return result
 
 
-def _jobs(outputs: Outputs, stored: str) -> list[Job]:
+def _jobs(outputs: Outputs, stored: str, origin: Origin) -> list[Job]:
     made = [*outputs.drawn, *((call, [f"{outputs.folder}/{name}"]) for name, call in outputs.extras.items())]
     pages = {"page": f"{outputs.folder}/report.html", "section": f"{outputs.folder}/section.html"}
+    presenting = {"call": "optscape.studies.page:pages", "name": outputs.name, "origin": origin}
     return [
         *(Job({"study": stored}, {"": files}, {"call": call, "title": outputs.title}, Style()) for call, files in made),
-        Job({"study": stored, **outputs.shown}, pages, {"call": "optscape.studies.page:pages", "name": outputs.name}),
+        Job({"study": stored, **outputs.shown}, pages, presenting),
     ]
 
 

@@ -1,5 +1,6 @@
 """The files in a study's folder, and the functions that make them."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from pkgutil import resolve_name
 from typing import Any
@@ -12,6 +13,8 @@ class Outputs:
     kind: str
     name: str
     folder: str = ""
+    omitted: Collection[str] = ()
+    """The kind's figures that this study has no use for."""
 
     @property
     def title(self) -> str:
@@ -24,7 +27,10 @@ class Outputs:
 
     @property
     def figures(self) -> dict[str, str]:
-        return {name: f"{self._package}.plots:{function}" for name, (function, _) in self._declared("FIGURES").items()}
+        wanted = {
+            name: function for name, (function, _) in self._declared("FIGURES").items() if name not in self.omitted
+        }
+        return {name: f"{self._package}.plots:{function}" for name, function in wanted.items()}
 
     @property
     def tables(self) -> dict[str, str]:
@@ -44,6 +50,12 @@ class Outputs:
         }
 
     @property
+    def downloads(self) -> list[str]:
+        """Every file of the figures and tables that the page shows."""
+        shown = {file for files in self.shown.values() for file in files}
+        return [file for _, files in self.drawn if shown.intersection(files) for file in files]
+
+    @property
     def drawn(self) -> list[tuple[str, list[str]]]:
         """Each figure's and table's function, with its files."""
         return [
@@ -55,6 +67,10 @@ class Outputs:
     def files(self) -> list[str]:
         others = (f"{self.folder}/{name}" for name in (*self.extras, "report.html"))
         return [*(file for _, files in self.drawn for file in files), *others]
+
+    def upgraded(self, study: Any) -> Any:
+        """A result in today's form, though an earlier release may have stored it."""
+        return resolve_name(upgrade)(study) if (upgrade := self._declared("UPGRADE")) else study
 
     @property
     def _package(self) -> str:

@@ -1,22 +1,41 @@
 """A study's own page, and its section in a project's report."""
 
 from pathlib import Path
+from typing import Any
 
 from optscape.arrays import Result
-from optscape.report.rendering import figure_contents, render, table_contents
+from optscape.pipeline.layout import folder_name
+from optscape.report.exhibits import Picture, Sheet
+from optscape.report.rendering import render
+from optscape.studies.origin import Origin, from_settings
 from optscape.studies.outputs import Outputs
 from optscape.studies.summary import answer, sections, terms
 
 
-def pages(name: str, study: Result, figures: list[Path], tables: list[Path]) -> dict[str, str]:
+def pages(name: str, study: Result, figures: list[Path], tables: list[Path], origin: Origin) -> dict[str, str]:
     """`figures` are PNGs, and `tables` are CSVs."""
-    captions = Outputs(study["summary"]["kind"], name).captions
+    summary, prefix = study["summary"], f"{folder_name(name)}-"
+    captions = Outputs(summary["kind"], name).captions
+    pictures = [Picture.read(path, "", captions[path.stem], prefix) for path in figures]
     parts = {
         "name": name,
-        "answer": answer(study["summary"]),
-        "sections": sections(study["summary"]),
-        "terms": terms(study["summary"], " ".join(captions.values())),
-        "figures": {path.stem: (figure_contents(path), captions[path.stem]) for path in figures},
-        "tables": {path.stem: table_contents(path) for path in tables},
+        "origin": origin,
+        "answer": answer(summary),
+        "sections": sections(summary),
+        "terms": terms(summary, " ".join(picture.caption for picture in pictures if not picture.note)),
+        "pictures": pictures,
+        "sheets": [sheet for path in tables if (sheet := Sheet.read(path, "", prefix)).length],
     }
     return {"page": render("study.html.j2", study=parts), "section": render("section.html.j2", study=parts)}
+
+
+def configured_pages(
+    name: str,
+    study: Result,
+    figures: list[Path],
+    tables: list[Path],
+    settings: dict[str, Any],
+    provenance: dict[str, Any],
+) -> dict[str, str]:
+    """Of an entry under `studies:`."""
+    return pages(name, study, figures, tables, from_settings(settings, provenance))

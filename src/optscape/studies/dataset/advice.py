@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from itertools import dropwhile
 from typing import Any
 
 from optscape.intervals import FAILURES, TIE
@@ -15,10 +16,10 @@ NAMES = {"theorem3": "Theorem 3", "own": "your optimiser"}
 def answer(summary: dict[str, Any]) -> list[str]:
     (leader, *others), settings = summary["ranking"], summary["settings"]
     if leader["standing"] in FAILURES:
-        return [
-            NO_WINNER,
-            *summary["notes"][summary["notes"].index(NO_WINNER) + 1 :],
-        ]  # Those say why, and what to try.
+        advice = list(dropwhile(lambda note: note != NO_WINNER, summary["notes"]))[
+            1:
+        ]  # The later notes say what to try.
+        return [f"{NO_WINNER} The gap F − F* was {summary['first_gap']:.2e} at the start.", *advice]
     interval = f" (95% interval {leader['low']:.2e} to {leader['high']:.2e})" if math.isfinite(leader["low"]) else ""
     seeds = f"{settings['seeds']} seed{'s' * (settings['seeds'] > 1)}"
     evidence = (
@@ -26,8 +27,9 @@ def answer(summary: dict[str, Any]) -> list[str]:
         f"to {leader['mean']:.2e}{interval}."
     )
     if beaten := [row for row in others if row["standing"] == "worse"]:
+        share = f"{len(beaten)} of the {len(others)} other schedules" if beaten != others else "every other schedule"
         evidence += (
-            f" On the same samples it clearly beat {len(beaten)} of the {len(others)} other schedules; the nearest of "
+            f" On the same samples it clearly beat {share}; the nearest of "
             f"those, {_name(beaten[0]['schedule'])}, ended at {beaten[0]['mean']:.2e}."
         )
     opening = "The seeds do not single out one schedule. The leader is" if leader["standing"] == "undecided" else "Use"

@@ -5,10 +5,15 @@ FIGURES = {
         "schedules",
         "Moving means of the average over seeds, with 95% bands. All schedules see the same samples.",
     ),
-    "curvature_profile": ("curvature", "δ(ε), a lower bound, and its slope."),
+    "curvature_profile": (
+        "curvature",
+        "The largest squared distance δ(ε) from the minimiser that was found within a gap ε, and the curvature h. "
+        "Where those cannot be measured, the gap on the ray through the solver's last weights instead.",
+    ),
     "robustness": (
         "readings",
-        "Whether the best schedule stays best under other readings. Each cell names that reading's best.",
+        "Whether the best schedule stays best under other variants. Each cell names that variant's leader.",
     ),
 }
 TABLES = ("ranking",)
+UPGRADE = "optscape.studies.dataset.released:upgraded"

@@ -3,9 +3,8 @@
 import pandas as pd
 
 from optscape.arrays import Result
-from optscape.intervals import FAILURES
 from optscape.plots import curvature_profile, robustness, step_sizes
-from optscape.plots.canvas import Drawing, notice
+from optscape.plots.canvas import Drawing, drawable, notice, panels
 from optscape.studies.dataset.winners import winner_by_reading
 
 
@@ -16,12 +15,20 @@ def schedules(study: Result) -> Drawing:
 def curvature(study: Result) -> Drawing:
     summary = study["summary"]
     if study["profile"].empty:
-        return notice(f"The curvature was not measured. {' '.join(summary['notes'][:1])}")
+        return _ray(study["ray"], summary["status"]) if "ray" in study else notice("The curvature was not measured.")
     optimum = pd.DataFrame([{"regulariser": summary["settings"]["regulariser"], "status": summary["status"]}])
     return curvature_profile.profile([{"profile": study["profile"], "optimum": optimum}])
 
 
 def readings(study: Result) -> Drawing:
-    if study["readings"].standing.isin(FAILURES).all():
-        return notice("No schedule ended better than it started, under any reading.")
     return robustness.robustness({"checks": winner_by_reading(study["readings"])})
+
+
+def _ray(ray: pd.DataFrame, status: str) -> Drawing:
+    figure, ((ax,),) = panels(1, 1, 0.5)
+    endless = status == "not_attained"
+    ax.plot(ray.norm, drawable(ray.gap) if endless else ray.gap, ".-", color="C0")
+    ax.set(xlabel=r"$\|w\|$, on the ray through the solver's last weights", ylabel="$F(w)-F^*$")
+    ax.set_yscale("log" if endless and (ray.gap > 0).any() else "linear")
+    ax.set_title("no minimiser, so no curvature $h$" if endless else "the curvature $h$ was not measured")
+    return Drawing(figure, ray)

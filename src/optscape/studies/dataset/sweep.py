@@ -33,9 +33,11 @@ from optscape.runtime.precision import double_precision
 from optscape.runtime.progress import track
 from optscape.runtime.threads import one_blas_thread
 from optscape.settings.validation import validate
+from optscape.studies.calls import recorded
 from optscape.studies.data_settings import Reading
 from optscape.studies.dataset.notes import optimum_notes, ranking_notes, step_notes
 from optscape.studies.dataset.prescribed_steps import prescribe_steps
+from optscape.studies.dataset.ray import ray_table
 from optscape.studies.dataset.settings import Sweeping, SweepOptions
 from optscape.studies.dataset.steps import Steps, choose_steps
 from optscape.studies.dataset.winners import leader_by_variant
@@ -49,7 +51,8 @@ class Sweep:
     `ranking` orders the schedules by their last epochs, `curves` has F − F* by epoch, `profile` the measured
     curvature, and `readings` the ranking under each other reading of the settings. `steps` has the step sizes that
     were run under each row scaling and counter. `left_out` and `dropped_rows` are the `Dataset`'s, and
-    `first_gap` is F − F* at the start.
+    `first_gap` is F − F* at the start. Where the curvature was not measured, `ray` has F − F* at multiples of the
+    best weights.
     """
 
     rows: int
@@ -67,6 +70,7 @@ class Sweep:
     left_out: dict[str, str]
     dropped_rows: int
     first_gap: float
+    ray: pd.DataFrame = field(repr=False)
 
     def tables(self) -> Result:
         names = ("rows", "features", "left_out", "dropped_rows", "optimum", "status", "theorem3", "steps", "notes")
@@ -75,10 +79,11 @@ class Sweep:
         summary["variants"] = leader_by_variant(self.readings)
         return {
             "summary": summary,
-            **{name: getattr(self, name) for name in ("ranking", "curves", "profile", "readings")},
+            **{name: getattr(self, name) for name in ("ranking", "curves", "profile", "readings", "ray")},
         }
 
 
+@recorded
 @double_precision()
 @one_blas_thread()
 def sweep(
@@ -144,6 +149,7 @@ def sweep(
         data.left_out,
         data.dropped_rows,
         first_gap,
+        ray_table(model, optimum) if profile.empty else pd.DataFrame(),
     )
 
 

@@ -32,8 +32,10 @@ def leader_by_variant(readings: pd.DataFrame) -> list[dict[str, str]]:
 def winner_by_reading(readings: pd.DataFrame) -> pd.DataFrame:
     """The claim is the leader of the first reading that has one. The configured reading comes first."""
     readings = readings.replace({"schedule": {"own": "your optimiser", "theorem3": "Theorem 3"}})
-    claimed = readings.schedule[~readings.standing.isin(FAILURES)].iloc[0]
+    leaders = readings.schedule[~readings.standing.isin(FAILURES)]
+    claimed = (leaders if len(leaders) else readings.schedule).iloc[0]
+    claim = f"{claimed} wins" if len(leaders) else "a schedule wins"
     groups = [rows for _, rows in readings.groupby(AXES, sort=False)]
     variants = [{name: rows[name].iloc[0] for name in AXES} for rows in groups]
-    findings = ([(f"{claimed} wins", winner_check(rows.set_index("schedule"), claimed))] for rows in groups)
+    findings = ([(claim, winner_check(rows.set_index("schedule"), claimed))] for rows in groups)
     return variant_checks("sweep", "readings", variants, findings)

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from typing import Any
 
 from optscape.notation import listed, point_text, sentence
+from optscape.studies.function.progress import GOAL
 
-GOAL = 1e-4
-"""Methods are compared by the steps that they take to cut f − f* to this share of its first value."""
 METHODS = {"gd": "gradient descent", "nesterov": "Nesterov's method", "agnes": "AGNES", "own": "your optimiser"}
+SETTINGS = {"step_size": ("step size", "η"), "momentum": ("momentum", "ρ"), "alpha": ("look-ahead step", "α")}
 NO_PROOF = "The constants come from a search, which can miss a worse point, so none of this is a proof."
 NEXT_STEP = {
     "kink": "The theorems need a smooth function, so smooth the kink and diagnose that function.",
@@ -37,11 +37,12 @@ def answer(summary: dict[str, Any]) -> list[str]:
     return said
 
 
-def settings_text(check: dict[str, Any]) -> str:
+def settings_text(check: dict[str, Any], in_words: bool = False) -> str:
     """What this check's run used."""
-    names = {"gd": ["step_size"], "nesterov": ["step_size", "momentum"]}.get(check["method"])
-    letters = {"step_size": "η", "momentum": "ρ", "alpha": "α"}
-    return ", ".join(f"{letters[name]} = {check[name]:.6g}" for name in names or letters)
+    used = list(SETTINGS.items())[: {"gd": 1, "nesterov": 2}.get(check["method"])]
+    if in_words:
+        return listed([f"{words} {letter} = {check[name]:.6g}" for name, (words, letter) in used])
+    return ", ".join(f"{letter} = {check[name]:.6g}" for name, (_, letter) in used)
 
 
 def noise_text(check: dict[str, Any]) -> str:
@@ -70,7 +71,7 @@ def _advice(part: dict[str, Any]) -> Iterator[str]:
             continue
         best = min(held, key=_slowness)
         subject = "Its run" if noise == "none" else "The mean of its runs"
-        said = sentence(f"{noise_text(best)}, use {METHODS[best['method']]} with {settings_text(best)}")
+        said = sentence(f"{noise_text(best)}, use {METHODS[best['method']]} with {settings_text(best, in_words=True)}")
         said += f" {subject} stayed within {_bound(best)}, and {progress_text(best)}"
         rivals = [_rival(run) for run in runs if run is not best and math.isfinite(best["steps_to_goal"])]
         yield said + (f"; {listed(rivals)}." if rivals else ".")
@@ -113,7 +114,8 @@ def _doubts(part: dict[str, Any]) -> Iterator[str]:
 
 
 def _where(part: dict[str, Any]) -> str:
-    region, minimiser = part["region"], point_text(part["minimiser"])
+    region = part["region"]
+    minimiser = point_text([x if abs(x) > 1e-9 * region["radius"] else 0 for x in part["minimiser"]])
     if "level" in region:
         return f"on the set f − f* < {region['level']:g} around the minimiser {minimiser}"
     return f"within {region['radius']:.4g} of the minimiser {minimiser}"

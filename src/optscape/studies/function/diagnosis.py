@@ -1,6 +1,7 @@
 """Diagnose a function: its minimisers, its constants over a region, and what the theorems then prescribe."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from optscape.arrays import Floats, Tree
 from optscape.errors import InputError, require_positive
 from optscape.geometry.constants import Survey
-from optscape.geometry.descent import descend
+from optscape.geometry.descent import Descent, descend
 from optscape.geometry.field import Field, length
 from optscape.geometry.flaws import examine, undefined
 from optscape.geometry.ledger import Ledger
@@ -16,12 +17,14 @@ from optscape.geometry.minimisers import Minimisers, find_minimisers
 from optscape.geometry.region import Region
 from optscape.methods.optimisers import Optimiser
 from optscape.notation import point_text, sentence
-from optscape.objectives.flat import Layout, flat_function
+from optscape.objectives.flat import Layout, flat_function, flatten
 from optscape.objectives.objective import Function, Objective, as_objective
 from optscape.runtime.precision import double_precision
 from optscape.runtime.threads import one_blas_thread
 from optscape.settings.validation import validate
+from optscape.studies.calls import recorded
 from optscape.studies.function.result import Diagnosis
+from optscape.studies.function.search import descent_table, line_table
 from optscape.studies.function.settings import Trial
 from optscape.studies.function.verdict import Judge
 from optscape.theory.magnitudes import require_squarable
@@ -29,6 +32,7 @@ from optscape.theory.magnitudes import require_squarable
 MOST_DIMENSIONS = 2000
 
 
+@recorded
 @double_precision()
 @one_blas_thread()
 def diagnose(
@@ -57,23 +61,24 @@ def diagnose(
     with np.errstate(all="ignore"):  # The search visits points where ratios are 0/0, and discards them.
         with landscape.recording() as visited:
             end = descend(landscape, point)
+        seen = partial(_with_search, landscape, point, end, visited)
         if end.escape:
-            return _cut_short("no minimiser", f"the search found no minimiser: {end.escape}", optimiser)
+            return seen(_cut_short("no minimiser", f"the search found no minimiser: {end.escape}", optimiser))
         with landscape.recording() as probed:
             region, scale = _region(landscape, point, end.point, radius, level)
         if region.minimisers.ill_conditioned:
             finding = "the condition number is past 1e12, too large to estimate constants; rescale the variables"
-            known = _cut_short("ill-conditioned", finding, optimiser)
+            known = seen(_cut_short("ill-conditioned", finding, optimiser))
             minimiser = layout.unflatten(end.point)
             return replace(known, minimum=end.value, minimiser=minimiser, minimisers="point", region=region.extent)
         survey = _survey(region, point, visited + probed, settings.seed)
         flaw = examine(survey)
         if not end.settled and (flaw is None or flaw.status != "kink"):
             finding = f"descent did not settle; f was {end.value:.6g} at {point_text(end.point)}"
-            return _cut_short("unsettled", finding, optimiser)
+            return seen(_cut_short("unsettled", finding, optimiser))
         if (radius or level) and (hole := undefined(survey)):
             raise InputError(f"{hole.description} at {point_text(hole.point)}; choose a smaller region")
-        diagnosis = Judge(settings, optimiser, layout, scale).conclude(survey, flaw)
+        diagnosis = seen(Judge(settings, optimiser, layout, scale).conclude(survey, flaw))
     stated, found = as_objective(objective).minimum, diagnosis.minimum
     fall = abs(landscape.at(point)[0] - found)
     if stated is not None and abs(stated - found) > 10 * region.minimisers.noise + 1e-12 * fall:
@@ -84,6 +89,15 @@ def diagnose(
 def _cut_short(status: str, finding: str, optimiser: Optimiser | None) -> Diagnosis:
     skipped = [] if optimiser is None else ["Your optimiser was not run, since there is no region to run it in."]
     return Diagnosis(status, finding, [sentence(finding), *skipped])
+
+
+def _with_search(landscape: Field, start: Floats, end: Descent, visited: list[Floats], found: Diagnosis) -> Diagnosis:
+    """Without constants or runs, the figures show the descent, and the line to the flaw or to the descent's end."""
+    if np.isfinite(found.smoothness) and len(found.trials.curves):
+        return found
+    flaw = found.witnesses.get(found.status)
+    line = line_table(landscape, start, end.point if flaw is None else flatten(flaw))
+    return replace(found, search={"descent": descent_table(landscape, visited), "line": line})
 
 
 def _survey(region: Region, start: Floats, visited: list[Floats], seed: int) -> Survey:

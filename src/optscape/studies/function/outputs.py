@@ -1,15 +1,17 @@
 """What this kind of study writes: each figure with its function in `plots` and its caption, and the tables."""
 
 FIGURES = {
-    "geometry": (
-        "geometry",
-        "The first sample of the region, against the distance from the minimisers, "
-        "and the worst value that refining it found.",
-    ),
     "convergence": (
         "convergence",
         "The prescribed methods against their bounds, with 95% bands over the noisy runs. "
-        "Each noise has its own settings, which the table of checks lists.",
+        "Each noise has its own settings, which the table of checks lists. "
+        "Where nothing was run, the search for a minimiser instead.",
+    ),
+    "geometry": (
+        "geometry",
+        "The first sample of the region, against the distance from the minimisers, "
+        "and the worst value that refining it found. Where f has no constants, f on a line from the start instead.",
     ),
 }
 TABLES = ("constants", "prescription", "checks")
+UPGRADE = "optscape.studies.function.released:upgraded"

@@ -36,7 +36,7 @@ NOISES = {
 def geometry(study: Result) -> Drawing:
     samples, summary = study["samples"], study["summary"]
     if not np.isfinite(summary["smoothness"]):
-        return notice(summary["notes"][0])
+        return _line(study) if "line" in study else notice(summary["notes"][0])
     figure, (axes,) = panels(1, 3, 0.41)
     for ax, (label, columns) in zip(axes, PANELS.items(), strict=True):
         for column, constant in columns.items():
@@ -73,9 +73,9 @@ def geometry(study: Result) -> Drawing:
 def convergence(study: Result) -> Drawing:
     curves, summary = study["curves"], study["summary"]
     if curves.empty:
-        return notice(f"Nothing is prescribed. {summary['notes'][0]}")
+        return _descent(study["descent"]) if "descent" in study else notice(summary["notes"][0])
     regions = curves.groupby("region", sort=False)
-    figure, rows = panels(len(regions), 3, 0.08 + 0.35 * len(regions))
+    figure, rows = panels(len(regions), curves.noise.nunique(), 0.08 + 0.35 * len(regions))
     for axes, (region, in_region) in zip(rows, regions, strict=True):
         where = ""
         if summary["benign_ball"]:
@@ -90,6 +90,44 @@ def convergence(study: Result) -> Drawing:
         keys.append(key("heuristic bound", linestyle=":"))
     legend_below(figure, extra=keys)
     return Drawing(figure, curves)
+
+
+def _line(study: Result) -> Drawing:
+    """Where f has no constants, what it looks like on the way to the trouble."""
+    line, summary = study["line"], study["summary"]
+    figure, (axes,) = panels(1, 2, 0.41)
+    for ax, column, label in zip(axes, ("value", "slope"), ("$f$", "slope of $f$"), strict=True):
+        ax.plot(line.distance, _in_range(line[column]), color="C0")
+        ax.set(
+            xlabel="distance from the start", ylabel=label, title=f"{label} on a line", xlim=(0, line.distance.max())
+        )
+        if line.marked.any():
+            ax.axvline(line.distance[line.marked].iloc[0], color=INK, **BOUND)
+        if not (defined := np.isfinite(line[column])).all():
+            ax.fill_between(line.distance, 0, 1, where=~defined, color="0.9", transform=ax.get_xaxis_transform())
+    found = "the point that the search found" if summary["status"] in summary["witnesses"] else "where descent ended"
+    keys = [key(found, **BOUND)] if line.marked.any() else []
+    keys += [] if np.isfinite(line.value + line.slope).all() else [key("not finite", color="0.9", linewidth=6)]
+    if keys:
+        legend_below(figure, extra=keys)
+    return Drawing(figure, line)
+
+
+def _descent(descent: pd.DataFrame) -> Drawing:
+    """Where no method was run, how the search for a minimiser went."""
+    figure, ((left, right),) = panels(1, 2, 0.41)
+    left.plot(descent.evaluation, _in_range(descent.value), ".-", color="C0")
+    right.plot(descent.evaluation, drawable(descent.gradient_norm), ".-", color="C0")
+    left.set(ylabel="least $f$ so far", title="the search for a minimiser")
+    right.set(ylabel=r"$\|\nabla f\|$", title="its gradient", yscale="log" if descent.gradient_norm.any() else "linear")
+    for ax in (left, right):
+        ax.set(xlabel="evaluations of $f$")
+        ax.xaxis.get_major_locator().set_params(integer=True)
+    return Drawing(figure, descent)
+
+
+def _in_range(values: pd.Series) -> pd.Series:
+    return values.where(values.abs() < 1e150)
 
 
 def _draw_runs(ax: Axes, runs: pd.DataFrame) -> None:

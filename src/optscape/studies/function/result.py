@@ -48,6 +48,8 @@ class Diagnosis:
     trials: Trials = field(default_factory=no_trials, repr=False)
     """The prescribed methods, run with and without noise against their bounds."""
     benign_ball: "Diagnosis | None" = field(default=None, repr=False)
+    search: dict[str, pd.DataFrame] = field(default_factory=dict, repr=False)
+    """Where there are no constants or no runs: f along the `descent`, and on the `line` to what was found."""
 
     @property
     def sides(self) -> dict[str, str]:
@@ -79,6 +81,7 @@ class Diagnosis:
             "samples": self.samples,
             "curves": pd.concat(curves or [self.trials.curves]),
             "checks": pd.concat(checks or [self.trials.checks], ignore_index=True),
+            **self.search,
         }
 
     def _summary(self) -> dict[str, Any]:

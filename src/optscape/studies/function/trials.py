@@ -16,12 +16,12 @@ from optscape.methods.optimisers import Optimiser
 from optscape.methods.path import Path
 from optscape.objectives.flat import Layout
 from optscape.runtime.progress import track
-from optscape.studies.function.advice import GOAL
 from optscape.studies.function.prescription import NOT_MULTIPLICATIVE, Prescriber, parameters
+from optscape.studies.function.progress import progress
 from optscape.studies.function.settings import Trial
 from optscape.studies.function.watched_run import WatchedRuns
 from optscape.theory.guarantees import SILENCE, Guarantee
-from optscape.theory.verification import Verification, judge_path, lyapunov_observer, steps_to_reach
+from optscape.theory.verification import Verification, judge_path, lyapunov_observer
 
 NO_SETTINGS = dict.fromkeys(("step_size", "alpha", "momentum"), np.nan)
 
@@ -79,15 +79,8 @@ def run_trials(
             labels = {"noise": kind, "sigma": noise.additive + noise.multiplicative, "method": method}
             ran = {key: prescriptions[kind].get(method, NO_SETTINGS)[key] for key in NO_SETTINGS}
             curves.append(curve.assign(**labels, outcome=check.outcome, floor=floor, **ran))
-            checks.append(labels | asdict(check) | ran | {"left_region": left} | progress(curve))
+            checks.append(labels | asdict(check) | ran | {"left_region": left} | progress(curve.value.to_numpy()))
     return Trials(pd.concat(curves), pd.DataFrame(checks), prescriptions if prescriber else {})
-
-
-def progress(curve: pd.DataFrame) -> dict[str, float]:
-    """How far one run got, and how soon."""
-    gaps = curve.value.to_numpy()
-    reached = steps_to_reach(gaps, GOAL)
-    return {"steps": len(gaps) - 1, "first_gap": gaps[0], "final_gap": gaps[-1], "steps_to_goal": reached}
 
 
 def _try(runs: WatchedRuns, guarantee: Guarantee, start: Floats, noise: GaussianNoise) -> tuple[Verification, bool]:
