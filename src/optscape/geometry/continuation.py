@@ -87,14 +87,14 @@ class Continuation:
         amounts += rest
         self.share = float(norm(tangent) / (distance or 1.0))
         if surface.softness:
-            moves = [self._harden, partial(self._approach, tangent, amounts)]
+            moves: list[Callable[[], bool]] = [self._harden, partial(self._approach, tangent, amounts)]
             any(move() for move in (moves if self.share <= ROUGHLY_NORMAL else reversed(moves)))
         elif norm(tangent) > NORMAL * distance + self.rounding:
             self._approach(tangent, amounts)
         elif surface.loss > self._fitted():
             self._move(surface, self._land(surface, surface.offset, precision=0.0))
         elif (escape := self._way_off_saddle(amounts)) is not None:
-            self._slide(escape, 0.0, escape @ self._curvature(amounts, escape), amounts)
+            self._slide(escape, 0.0, float(escape @ self._curvature(amounts, escape)), amounts)
         else:
             return True
         return False
@@ -130,12 +130,12 @@ class Continuation:
             values = self._residuals(self._start + surface.weights_of(offset))
             misfit = surface.misfit(offset, values)
             amounts = surface.solve(misfit)
-            length = abs(misfit @ amounts) ** 0.5
+            length = abs(float(misfit @ amounts)) ** 0.5
             if not length < 0.7 * last:
                 break
             if length <= precision * moved:
                 return Landing(offset, values, True)
-            best = Landing(offset, values, misfit @ misfit / 2 <= self._fitted())
+            best = Landing(offset, values, float(misfit @ misfit) / 2 <= self._fitted())
             offset, last, moved = offset - surface.normal(amounts), length, max(moved, length)
         return best
 
@@ -179,7 +179,7 @@ class Continuation:
         self._radius = min(self._radius, float(norm(self.surface.offset)) / 2)
         tolerance = max(min(0.3, self.share**0.5), 0.3 * NORMAL / self.share)
         step, bend = _newton_step(partial(self._curvature, amounts), tangent, self._radius, tolerance)
-        return self._slide(step, -tangent @ step, bend, amounts)
+        return self._slide(step, float(-tangent @ step), bend, amounts)
 
     def _slide(self, step: Floats, slope: float, bend: float, amounts: Floats) -> bool:
         """Take as much of a tangent step as brings the point nearer by a fair part of what was expected."""
@@ -224,12 +224,12 @@ def _newton_step(
     step, residual, way, total = 0 * gradient, -gradient, -gradient, 0.0
     for _ in range(MOST_PRODUCTS):
         product = curvature(way)
-        slope, bend = residual @ residual, way @ product
+        slope, bend = float(residual @ residual), float(way @ product)
         lean, room = step @ way, radius**2 - step @ step
-        edge = room / (lean + (lean**2 + room * (way @ way)) ** 0.5)
+        edge = float(room / (lean + (lean**2 + room * (way @ way)) ** 0.5))
         amount = slope / bend if slope < edge * bend else edge
         step, residual, total = step + amount * way, residual - amount * product, total + amount**2 * bend
         if amount == edge or norm(residual) <= tolerance * norm(gradient):
             break
-        way = residual + residual @ residual / slope * way
+        way = residual + (residual @ residual) / slope * way
     return step, total

@@ -82,7 +82,8 @@ class Interpolants:
         point, loss, offset = self.layout.unflatten(start + search.offset), search.surface.loss, -search.offset
         if failure:
             return Projection(point, loss, search.steps, failure)
-        distance, eigenvalues = float(np.linalg.norm(offset)), np.linalg.eigvalsh(search.surface.jacobian.gram)
+        distance = float(np.linalg.norm(offset))
+        eigenvalues = np.asarray(np.linalg.eigvalsh(search.surface.jacobian.gram), float)
         if distance <= 1e4 * search.rounding:  # The weights are a minimiser already; directions are noise.
             return Projection(point, loss, search.steps, None, distance, eigenvalues=eigenvalues)
         first_loss, gradient = map(np.asarray, value_and_gradient_at(self._function, start))

@@ -112,7 +112,7 @@ def _gradient_parts(
 
     wanted = [_outer_factors(result, makers) or (result,) for result in traced.jaxpr.outvars]
     results, structure = jax.tree.flatten(wanted)
-    parts = structure.unflatten(jnp.ravel(result).astype(float) for result in evaluate(results))
+    parts = jax.tree.unflatten(structure, [jnp.ravel(result).astype(float) for result in evaluate(results)])
     pairs = {index: part for index, part in enumerate(parts) if len(part) == 2}
     return pairs, jnp.concatenate([jnp.zeros(0), *(part[0] for part in parts if len(part) == 1)])
 
