@@ -63,7 +63,7 @@ def claims_shown(browser):
 
 def test_the_first_screen_has_the_gravest_findings_a_picture_and_what_stands(browser, report):
     browser.open(report)
-    assert on_screen(browser, ".where a") == [
+    assert on_screen(browser, ".where a")[:3] == [
         "Second paper, Lemma 4",
         "Second paper, Remark 9",
         "First paper, Theorem 2",

@@ -11,9 +11,10 @@ from report.two_papers import FAILS, HOLDS, MARKUP, write_report
 
 from optscape.checks import check_table
 from optscape.checks.ledger import RANKS, ledger, tally
+from optscape.paper.project import _attributed
 from optscape.report.exhibits import download, frame
 from optscape.report.findings import counts, findings, read_entries, standings
-from optscape.settings.catalogue import Paper
+from optscape.settings.catalogue import Caption, Paper
 
 
 def words(page):
@@ -34,7 +35,7 @@ def test_it_opens_with_the_tally_of_the_papers_own_claims_and_ranks_the_failures
     assert sorted(order, key=said.index) == order
     assert "The rate stands. It fails in its one check. It also affects First paper, Corollary 3." in said
     assert said.index("Our own questions") < said.index("Our guess was wrong.")
-    assert "not met Second paper, Assumption 1" in said
+    assert "Assumptions that are not met 1, not in the tally not met Second paper, Assumption 1" in said
 
 
 def test_an_authors_sentences_are_shown_only_if_the_claim_fails(page):
@@ -95,3 +96,16 @@ def test_large_data_are_compressed_and_defused_text_is_shown_plain(tmp_path):
     file = download(large, "Data", "large.data")
     assert (file.name, gzip.decompress(file.content)) == ("large.data.csv.gz", large.read_bytes())
     assert frame(b"a\n'-1 is low\n'tis\n").a.tolist() == ["-1 is low", "'tis"]
+
+
+@pytest.mark.parametrize(
+    ("title", "expected"),
+    [
+        ("Hessians (Lemma 4)", "Hessians (First paper, Lemma 4)"),
+        ("Lemma 4 for f(x)", "First paper: Lemma 4 for f(x)"),
+        ("Steps (first paper, Figure 1)", "Steps (first paper, Figure 1)"),
+        ("Hessians", "Hessians"),
+    ],
+)
+def test_a_figures_title_says_whose_place_it_names(title, expected):
+    assert _attributed(Caption(title=title), "First paper").title == expected

@@ -5,6 +5,8 @@ import re
 import shlex
 import shutil
 import subprocess
+import sys
+from zipfile import ZipFile
 
 import pytest
 from paper.outside import Paper
@@ -60,3 +62,15 @@ def test_a_new_commit_outdates_only_the_report_and_its_own_command_changes_nothi
     assert paper.stale("figures/report.html", *arguments) == set()
     commit()
     assert paper.stale("figures/report.html", *arguments) == {"figures/report.html"}
+
+
+@pytest.mark.thorough
+def test_a_bundles_report_names_no_commit_and_the_next_build_names_it_again(tmp_path, monkeypatch):
+    paper = Paper.bare(tmp_path / "paper", "include: RULES\n")
+    monkeypatch.chdir(paper.root)
+    git("init", "--quiet")
+    head = commit()
+    subprocess.run([sys.executable, "-m", "optscape", "bundle", "--out", tmp_path / "b.zip"], check=True)
+    with ZipFile(tmp_path / "b.zip") as bundle:
+        assert head not in bundle.read("figures/report.html").decode()
+    assert (paper.build(), head in paper.text("figures/report.html")) == ({"figures/report.html"}, True)

@@ -1,6 +1,7 @@
 """A Snakemake workflow that builds and checks one paper, or several."""
 
 import os
+import re
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -144,8 +145,10 @@ class Project:
                     raise InputError(
                         f"the claim {name} names no figure of ours, {claim.figure!r}{nearest(claim.figure, figures)}"
                     )
-        for given in self._captions:
-            figures, tables, stated = figures | given.figures, tables | given.tables, stated | given.stated
+        for paper, given in zip(self.papers, self._captions, strict=True):
+            whose = (paper.name or paper.title) * (len(self.papers) > 1)
+            figures |= {name: _attributed(caption, whose) for name, caption in given.figures.items()}
+            tables, stated = tables | given.tables, stated | given.stated
         return Captions(figures=figures, tables=tables, stated=stated)
 
     def _add(self, kind: str, name: str, files: list[str], targets: Sequence[str], default: bool) -> list[str]:
@@ -158,3 +161,14 @@ class Project:
                 )
         self._outputs[kind, name] = files, {*targets, *([ALL] if default else [])}
         return files
+
+
+def _attributed(caption: Caption, whose: str) -> Caption:
+    """A title with a number, as in "Lemma 4", must say which paper's it is."""
+    if whose.casefold() in caption.title.casefold() or not re.search(r"\d", caption.title):
+        return caption
+    before, bracket, after = caption.title.rpartition("(")
+    title = (
+        f"{before}({whose}, {after}" if bracket and re.match(r"[A-Z][a-z]+ \d", after) else f"{whose}: {caption.title}"
+    )
+    return caption.model_copy(update={"title": title})

@@ -101,9 +101,12 @@ class Standing:
             if place and not any(re.match(rf"{re.escape(place)}(?!\w)", other) for other in doubted)
         ]
         places.sort(key=_weight)
-        if len(places) > MOST_PLACES + 1:
-            places[MOST_PLACES:] = [f"{len(places) - MOST_PLACES} more places"]
-        return f"All that was checked holds in {listed(places)}." if places else ""
+        named = [place for place in places if "," not in place][:MOST_PLACES] or places[
+            :1
+        ]  # A comma would blur a list.
+        if rest := len(places) - len(named):
+            named.append(f"{rest} more place{'s' * (rest > 1)}")
+        return f"All that was checked holds in {listed(named)}." if named else ""
 
 
 def read_entries(papers: list[Paper], ledger: pd.DataFrame, checks: pd.DataFrame) -> dict[str, Entry]:

@@ -1,12 +1,11 @@
 """The call of a study from Python, as text that its result carries."""
 
 import inspect
+import math
 import os
 from collections.abc import Callable
 from functools import wraps
 from typing import Any, NamedTuple, ParamSpec, TypeVar
-
-import numpy as np
 
 INPUTS = ("function", "objective", "data", "model", "apply", "weights", "loss_function", "inputs", "targets")
 """The options that say what was studied. So does any that names a user's code."""
@@ -50,25 +49,26 @@ def _code(value: Any) -> str:
         return repr(from_here(os.fspath(value)))
     if value is None or isinstance(value, bool | int | float):
         return str(value)
-    if hasattr(value, "__array__") and not isinstance(value, type):
-        if np.prod(np.shape(value)) <= MOST_NUMBERS:
-            return repr(np.asarray(value).tolist())
+    shape = getattr(value, "shape", None)
+    if isinstance(shape, tuple):
+        if hasattr(value, "tolist") and math.prod(shape) <= MOST_NUMBERS:
+            return repr(value.tolist())
     elif type(value) in (list, tuple, dict) and len(value) <= MOST_NUMBERS:
         if isinstance(value, dict):
             return "{" + ", ".join(f"{_code(key)}: {_code(item)}" for key, item in value.items()) + "}"
         return ("[{}]" if isinstance(value, list) else "({})").format(", ".join(map(_code, value)))
     elif hasattr(value, "__name__"):
         return value.__name__ if value.__name__.isidentifier() else f"<{_text(value)}>"
-    shape = getattr(value, "shape", None)
     return f"<{type(value).__name__}{f' of shape {tuple(shape)}' if isinstance(shape, tuple) else ''}>"
 
 
 def _text(value: Any) -> str:
-    if callable(value) and (code := getattr(inspect.unwrap(value), "__code__", None)):
+    inner = getattr(value, "function", getattr(value, "func", value))  # That of an Objective, or of a partial.
+    if callable(inner) and (code := getattr(inspect.unwrap(inner), "__code__", None)):
         return f"{code.co_name.strip('<>')} in {os.path.basename(code.co_filename)}, line {code.co_firstlineno}"
     return from_here(os.fspath(value)) if isinstance(value, str | os.PathLike) else _code(value)
 
 
 def from_here(text: str) -> str:
     """A path inside the working folder loses that folder, which may hold a user's name."""
-    return text.removeprefix(os.getcwd() + os.sep)
+    return os.fsencode(text.removeprefix(os.getcwd() + os.sep)).decode(errors="replace")

@@ -44,7 +44,8 @@ def from_python(study: Any, folder: os.PathLike[str]) -> Origin:
     scripts = [script] if script.endswith(".py") and not os.path.isabs(script) else []
     lines = [f"study = optscape.{name}({given})"] if name else []
     lines.append(f"optscape.save_study(study, {from_here(os.fspath(folder))!r})")
-    how = f"This was run by {shlex.join(['python', *scripts, *sys.argv[1:]])}:" if scripts else "Run this in Python:"
+    running = shlex.join(["python", *scripts, *map(from_here, sys.argv[1:])])
+    how = f"Run {running} in the same folder. It made these calls:" if scripts else "Run this in Python:"
     return Origin(
         [(key, argument.text) for key, argument in arguments.items() if argument.is_input],
         [(key, argument.text) for key, argument in arguments.items() if not argument.is_input],
