@@ -1,6 +1,5 @@
 """Measure the curvature h of a convex function: how far from the minimiser F − F* ≤ ε can reach, against ε."""
 
-from collections.abc import Callable
 from itertools import pairwise
 
 import numpy as np
@@ -11,6 +10,7 @@ from scipy.optimize import minimize
 from optscape.arrays import Floats, Tree
 from optscape.errors import InputError
 from optscape.geometry.field import Field, length, unit
+from optscape.geometry.rays import Rays, function_rays, linear_rays
 from optscape.objectives.flat import flat_function
 from optscape.objectives.linear import LinearModel
 from optscape.objectives.linear_calculus import DENSE_FEATURES, Calculus
@@ -24,7 +24,6 @@ GAPS = tuple(np.logspace(-6, 0, 13))
 RESTARTS = 32
 RESOLUTION = 1e-13
 """Changes in F, in w and among the Hessian's eigenvalues below this share of their size count as rounding."""
-Evaluate = Callable[[Floats], tuple[float, Floats]]
 
 
 @double_precision()
@@ -40,12 +39,12 @@ def curvature_profile(
     levels = np.unique(np.asarray(gaps, float))
     if not (len(levels) and (levels > 0).all() and np.isfinite(levels).all()):
         raise InputError(f"gaps must be positive numbers, not {levels}")
-    rays = _Rays(*_prepare(objective, minimiser), levels)
-    rays.check_centre()
+    search = _Reach(*_prepare(objective, minimiser), levels)
+    search.check_centre()
     if isinstance(objective, LinearModel) and _is_wide_ridge(objective):
         reach = 2 * levels / objective.strength
     else:
-        reach = rays.farthest()
+        reach = search.farthest()
     logs, log_levels = np.log10(reach), np.log10(levels)
     slope = np.interp(log_levels + 1 - 1e-12, log_levels, logs, right=np.nan) - logs
     envelope = delta(levels, reach, levels)
@@ -60,27 +59,28 @@ def _is_wide_ridge(model: LinearModel) -> bool:
     return model.regulariser == "l2" and size > rows
 
 
-def _prepare(objective: Objective | Function | LinearModel, minimiser: Tree) -> tuple[Evaluate, Floats, Floats | None]:
-    """F with its gradient, w*, and, if the Hessian is small enough to form, a basis that rounds off the level sets."""
+def _prepare(objective: Objective | Function | LinearModel, minimiser: Tree) -> tuple[Rays, Floats, Floats | None]:
+    """F along rays, w*, and, if the Hessian is small enough to form, a basis that rounds off the level sets."""
     if isinstance(objective, LinearModel):
         return _prepare_linear(objective, as_point(minimiser))
     function, centre, _ = flat_function(objective, minimiser)
     field = Field(function, len(centre))
-    return field.at, centre, _basis(field.hessian(centre)) if len(centre) <= DENSE_FEATURES else None
+    basis = _basis(field.hessian(centre)) if len(centre) <= DENSE_FEATURES else None
+    return function_rays(field.at, centre), centre, basis
 
 
-def _prepare_linear(model: LinearModel, centre: Floats) -> tuple[Evaluate, Floats, Floats | None]:
+def _prepare_linear(model: LinearModel, centre: Floats) -> tuple[Rays, Floats, Floats | None]:
     calculus, size = Calculus(model), model.features.shape[1]
     if np.shape(centre) != (size,):
         raise InputError(
             f"the minimiser needs one weight for each of {size} features, not the shape {np.shape(centre)}"
         )
-    plain = model.regulariser == "none"
+    plain, rays = model.regulariser == "none", linear_rays(calculus, centre)
     if size <= DENSE_FEATURES:
-        return calculus.value_and_gradient, centre, (_row_space_basis if plain else _basis)(calculus.hessian(centre))
+        return rays, centre, (_row_space_basis if plain else _basis)(calculus.hessian(centre))
     if plain:
         raise InputError(f"without a regulariser, curvature is measured for at most {DENSE_FEATURES} features")
-    return calculus.value_and_gradient, centre, None
+    return rays, centre, None
 
 
 def _basis(hessian: Floats) -> Floats:
@@ -109,15 +109,16 @@ def _row_space_basis(hessian: Floats) -> Floats:
     return np.asarray(axes @ rotation[:, ::-1] / np.sqrt(squares[-1]))
 
 
-class _Rays:
+class _Reach:
     """The farthest point of each level set that local searches over directions have found."""
 
-    def __init__(self, evaluate: Evaluate, centre: Floats, basis: Floats | None, levels: Floats) -> None:
-        self._evaluate = evaluate
+    def __init__(self, rays: Rays, centre: Floats, basis: Floats | None, levels: Floats) -> None:
+        self._rays = rays
         self._centre = centre
         self._basis = basis
         self._levels = levels
-        self._minimum = evaluate(centre)[0]
+        self._at_centre = rays(0 * centre)(0.0)
+        self._minimum = self._at_centre.value
         self._length = 1.0
         self._reach = np.zeros(len(levels))
         self._best = np.zeros((len(levels), len(centre) if basis is None else basis.shape[1]))
@@ -146,13 +147,13 @@ class _Rays:
             raise InputError(
                 f"the gap {smallest:g} is lost in the rounding of F* = {self._minimum:g}; take larger gaps"
             )
-        downhill = unit(-np.nan_to_num(self._evaluate(self._centre)[1]))
+        downhill = unit(-np.nan_to_num(self._at_centre.gradient()))
         if self._basis is not None:
             self._reach_level(self._basis[:, 0], smallest)  # A search only ever approaches a flat direction.
             downhill = unit(self._basis @ (downhill @ self._basis))
         if downhill.any():
             self._reach_level(downhill, smallest)
-            fall = self._minimum - self._evaluate(self._centre + self._length / 2 * downhill)[0]
+            fall = self._minimum - self._rays(downhill)(self._length / 2).value
             if fall > smallest / 10:
                 raise InputError(f"the point is no minimiser: F is lower by {fall:.3g} downhill from it")
 
@@ -160,7 +161,7 @@ class _Rays:
         """Large level sets can have many local maxima. Restarts go on while they keep finding different ones."""
         count = len(self._levels)
         misses = []
-        for attempt in track(range(RESTARTS), "Restarting"):
+        for attempt in track(range(RESTARTS), "Measuring curvature from other directions"):
             index = count - 1 - attempt * 2 % max(2 * count // 3, 1)
             known = self._reach[index]
             # The later ones stay within reach of the best so far, since high maxima tend to lie together.
@@ -204,17 +205,17 @@ class _Rays:
 
     def _reach_level(self, way: Floats, level: float) -> Floats:
         """Newton's method in log-log, which is exact for a power, in a bracket. It leaves the root in `_length`."""
-        low, high = 0.0, np.inf
+        ray, low, high = self._rays(way), 0.0, np.inf
         for _ in range(400):
-            value, gradient = self._evaluate(self._centre + self._length * way)
+            value, slope, gradient = ray(self._length)
             gap = value - self._minimum
-            rise = self._length * (gradient @ way)
+            rise = self._length * slope
             low, high = (self._length, high) if gap < level else (low, self._length)
             usable = 0 < gap < np.inf and 0 < rise < np.inf
             correction = (np.log(level) - np.log(gap)) * (gap / rise) if usable else 1.5 if gap < level else -1.5
             guess = self._length * np.exp(np.clip(correction, -2, 2))
             if usable and min(abs(correction), 1 - low / high) < 1e-5 + 1e-15 * abs(self._minimum) / level:
                 self._length = np.clip(guess, low, high)
-                return gradient
+                return gradient()
             self._length = guess if low < guess < high else low**0.5 * high**0.5  # Kinks can make Newton cycle.
         raise InputError(f"F − F* does not reach {level:g} along some ray; it needs a convex F with one minimiser")
