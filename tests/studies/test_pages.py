@@ -5,21 +5,23 @@ import json
 import re
 import shlex
 from pathlib import Path
+from types import SimpleNamespace
 
 import jax.numpy as jnp
 import numpy as np
 import pandas as pd
 import pytest
 
-from optscape import InputError, diagnose, load_result, save_study, sweep
+from optscape import Dataset, GradientDescent, InputError, diagnose, load_result, save_study, sweep
 from optscape.plots.canvas import styled
 from optscape.plots.layout import lay_out
 from optscape.plots.legibility import text_faults
 from optscape.settings.style import Style
+from optscape.studies.calls import recorded
 from optscape.studies.dataset import plots as dataset_plots
 from optscape.studies.function import plots as function_plots
 from optscape.studies.origin import from_python
-from optscape.studies.summary import answer, terms
+from optscape.studies.summary import answer, captions, terms
 
 CURVATURES, FEATURES = np.array([0.04, 1.0]), np.random.default_rng(0).normal(size=(40, 3))
 RELEASED = Path(__file__).with_name("released")
@@ -52,7 +54,7 @@ def test_a_diagnosis_advises_the_fastest_settings_that_a_theorem_covers(diagnosi
     assert "the Nesterov paper's Theorem 11" in plain
     assert f"in {steps_to_goal(1, 2 / 3)} steps; gradient descent took {steps_to_goal(1, 0)} " in plain
     assert ("use AGNES" in multiplicative, "Nesterov's method, with no guarantee" in multiplicative) == (True, True)
-    assert "none of this is a proof" in rest[-1]
+    assert ("none of this is a proof" in rest[-1], captions(summary)) == (True, {})
     assert {"Nesterov paper", "AGNES", "η, ρ, α", "aiming"} <= terms(summary).keys()
 
 
@@ -87,6 +89,24 @@ def test_a_call_from_python_is_written_so_that_it_runs_again(diagnosis, tmp_path
         "study = optscape.diagnose(objective=bowl, start=[3.0, 1.0], steps=150, runs=30)",
         "optscape.save_study(study, 'out')",
     ]
+
+
+@pytest.mark.parametrize(
+    ("value", "code"),
+    [
+        (np.arange(3.0), "[0.0, 1.0, 2.0]"),
+        (np.zeros((40, 3)), "<ndarray of shape (40, 3)>"),
+        (Dataset(FEATURES, np.ones(40)), "<Dataset of shape (40, 3)>"),
+        ({"a": (1,), "b": Path("x")}, "{'a': (1,), 'b': 'x'}"),
+        (GradientDescent(0.5), "GradientDescent(step_size=0.5)"),
+        (object(), "<object>"),
+        (list(range(10**4)), "<list>"),
+    ],
+    ids=range(7),
+)
+def test_an_argument_is_written_out_or_described(value, code):
+    found = recorded(lambda given: SimpleNamespace())(value)
+    assert f"(given={code})" in from_python(found, Path("out")).provenance["command"]
 
 
 def test_the_terminal_and_the_page_open_with_the_answer_and_name_the_command(command, tmp_path, monkeypatch):
@@ -125,6 +145,7 @@ def drawn(plot, study):
 def test_a_function_without_constants_or_runs_shows_what_the_search_saw():
     study = diagnose(lambda x: jnp.abs(x[0] - 1), [3.0]).tables()
     line, descent = drawn(function_plots.geometry, study), drawn(function_plots.convergence, study)
+    assert captions(study["summary"]).keys() == {"geometry", "convergence"}
     assert line.value.to_numpy() == pytest.approx(abs(2 - line.distance), abs=1e-12)
     assert line.distance[line.marked].item() == pytest.approx(2, abs=1e-6)
     assert (descent.value.iloc[0], descent.value.is_monotonic_decreasing, descent.value.iloc[-1] < 1e-6) == (

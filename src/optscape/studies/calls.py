@@ -4,12 +4,13 @@ import inspect
 import math
 import os
 from collections.abc import Callable
+from dataclasses import fields, is_dataclass
 from functools import wraps
 from typing import Any, NamedTuple, ParamSpec, TypeVar
 
 INPUTS = ("function", "objective", "data", "model", "apply", "weights", "loss_function", "inputs", "targets")
 """The options that say what was studied. So does any that names a user's code."""
-MOST_NUMBERS = 20
+MOST_ITEMS, LONGEST = 10, 300
 Arguments = ParamSpec("Arguments")
 Found = TypeVar("Found")
 
@@ -44,22 +45,32 @@ def recorded(function: Callable[Arguments, Found]) -> Callable[Arguments, Found]
 
 
 def _code(value: Any) -> str:
-    """What cannot be written out is described in angle brackets."""
+    """What cannot be written out briefly is described in angle brackets."""
     if isinstance(value, str | os.PathLike):
         return repr(from_here(os.fspath(value)))
+    if (written := _written(value)) and len(written) <= LONGEST:
+        return written
+    shape = getattr(getattr(value, "features", value), "shape", None)
+    return f"<{type(value).__name__}{f' of shape {tuple(shape)}' if isinstance(shape, tuple) else ''}>"
+
+
+def _written(value: Any) -> str | None:
     if value is None or isinstance(value, bool | int | float):
         return str(value)
-    shape = getattr(value, "shape", None)
-    if isinstance(shape, tuple):
-        if hasattr(value, "tolist") and math.prod(shape) <= MOST_NUMBERS:
-            return repr(value.tolist())
-    elif type(value) in (list, tuple, dict) and len(value) <= MOST_NUMBERS:
+    if isinstance(shape := getattr(value, "shape", None), tuple):
+        is_short = len(shape) <= 1 and math.prod(shape) <= MOST_ITEMS and hasattr(value, "tolist")
+        return repr(value.tolist()) if is_short else None
+    if type(value) in (list, tuple, dict) and len(value) <= MOST_ITEMS:
         if isinstance(value, dict):
             return "{" + ", ".join(f"{_code(key)}: {_code(item)}" for key, item in value.items()) + "}"
-        return ("[{}]" if isinstance(value, list) else "({})").format(", ".join(map(_code, value)))
-    elif hasattr(value, "__name__"):
-        return value.__name__ if value.__name__.isidentifier() else f"<{_text(value)}>"
-    return f"<{type(value).__name__}{f' of shape {tuple(shape)}' if isinstance(shape, tuple) else ''}>"
+        items = ", ".join(map(_code, value))
+        return f"[{items}]" if isinstance(value, list) else f"({items}{',' * (len(value) == 1)})"
+    if isinstance(name := getattr(value, "__name__", None), str):
+        return name if name.isidentifier() else f"<{_text(value)}>" if hasattr(value, "__code__") else None
+    if is_dataclass(value) and not hasattr(value, "features"):
+        given = (f"{each.name}={_code(getattr(value, each.name, None))}" for each in fields(value) if each.init)
+        return f"{type(value).__name__}({', '.join(given)})"
+    return None
 
 
 def _text(value: Any) -> str:

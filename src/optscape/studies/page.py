@@ -9,14 +9,14 @@ from optscape.report.exhibits import Picture, Sheet
 from optscape.report.rendering import render
 from optscape.studies.origin import Origin, from_settings
 from optscape.studies.outputs import Outputs
-from optscape.studies.summary import answer, sections, terms
+from optscape.studies.summary import answer, captions, sections, terms
 
 
 def pages(name: str, study: Result, figures: list[Path], tables: list[Path], origin: Origin) -> dict[str, str]:
     """`figures` are PNGs, and `tables` are CSVs."""
     summary, prefix = study["summary"], f"{folder_name(name)}-"
-    captions = Outputs(summary["kind"], name).captions
-    pictures = [Picture.read(path, "", captions[path.stem], prefix) for path in figures]
+    described = Outputs(summary["kind"], name).captions | captions(summary)
+    pictures = [Picture.read(path, "", described[path.stem], prefix) for path in figures]
     parts = {
         "name": name,
         "origin": origin,

@@ -49,6 +49,11 @@ def terms(summary: dict[str, Any], beside: str = "") -> dict[str, str]:
     }
 
 
+def captions(summary: dict[str, Any]) -> dict[str, str]:
+    """Those of the figures that show something else than usual, if the kind's `text` has such a function."""
+    return dict(getattr(_text(summary), "captions", lambda _: {})(summary))
+
+
 def summary_json(study: Result) -> str:
     """NaN and infinity, which JSON lacks, are null."""
     return to_json(study["summary"], indent=2, inf_nan_mode="null").decode() + "\n"

@@ -7,8 +7,7 @@ FIGURES = {
     ),
     "curvature_profile": (
         "curvature",
-        "The largest squared distance δ(ε) from the minimiser that was found within a gap ε, and the curvature h. "
-        "Where those cannot be measured, the gap on the ray through the solver's last weights instead.",
+        "The largest squared distance δ(ε) from the minimiser that was found within a gap ε, and the curvature h.",
     ),
     "robustness": (
         "readings",

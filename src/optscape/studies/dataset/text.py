@@ -7,7 +7,7 @@ from typing import Any
 from optscape.studies.dataset.advice import NAMES, answer, formula
 from optscape.studies.summary import CURVATURE_PAPER, Line
 
-__all__ = ["TERMS", "answer", "sections"]
+__all__ = ["TERMS", "answer", "captions", "sections"]
 
 TERMS = {
     "F*, gap": "F is the mean loss plus strength × regulariser, F* is its least value, and a gap is F − F*.",
@@ -32,6 +32,11 @@ def sections(summary: dict[str, Any]) -> dict[str, list[Line]]:
         f"The mean gap near epoch {settings['epochs']}{spread}": list(_ranking(summary)),
         "The step sizes that were run": list(_steps(summary)),
     }
+
+
+def captions(summary: dict[str, Any]) -> dict[str, str]:
+    ray = "The curvature h was not measured, so this shows the gap on the ray from 0 through the solver's last weights."
+    return {} if summary["curvature"] else {"curvature_profile": ray}
 
 
 def _problem(summary: dict[str, Any]) -> Iterator[Line]:

@@ -4,13 +4,12 @@ FIGURES = {
     "convergence": (
         "convergence",
         "The prescribed methods against their bounds, with 95% bands over the noisy runs. "
-        "Each noise has its own settings, which the table of checks lists. "
-        "Where nothing was run, the search for a minimiser instead.",
+        "Each noise has its own settings, which the table of checks lists.",
     ),
     "geometry": (
         "geometry",
         "The first sample of the region, against the distance from the minimisers, "
-        "and the worst value that refining it found. Where f has no constants, f on a line from the start instead.",
+        "and the worst value that refining it found.",
     ),
 }
 TABLES = ("constants", "prescription", "checks")

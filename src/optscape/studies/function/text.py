@@ -8,7 +8,7 @@ from optscape.notation import point_text
 from optscape.studies.function.advice import METHODS, answer, noise_text, progress_text, settings_text
 from optscape.studies.summary import NESTEROV_PAPER, Line
 
-__all__ = ["TERMS", "answer", "sections"]
+__all__ = ["TERMS", "answer", "captions", "sections"]
 
 CONSTANTS = {
     "smoothness": "smoothness L",
@@ -46,6 +46,15 @@ def sections(summary: dict[str, Any]) -> dict[str, list[Line]]:
     if ball := summary["benign_ball"]:
         found["The largest benign ball"] = [("radius", f"{summary['benign_radius']:.4g}"), *_start(ball)]
         found |= _region_sections(ball, "in the benign ball")
+    return found
+
+
+def captions(summary: dict[str, Any]) -> dict[str, str]:
+    found = {}
+    if not (summary["checks"] or summary["benign_ball"]):
+        found["convergence"] = "No method was run, so this shows the search for a minimiser."
+    if not math.isfinite(summary.get("smoothness", math.nan)):
+        found["geometry"] = "No constant could be estimated, so this shows f on a line from the start."
     return found
 
 
