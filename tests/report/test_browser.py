@@ -110,7 +110,11 @@ def test_claims_are_filtered_by_verdict_and_paper(browser, report, script):
 
 def test_claims_are_filtered_by_text(browser, report):
     browser.open(report).click("#search")
-    for typed, found in [("LEMMA 4", ["first.rate", "second.grave"]), (" says second", ["second.grave"]), ("!", [])]:
+    for typed, found in [
+        ("LEMMA 4", ["first.rate", "second.grave", "second.open%2050%25%20%231"]),
+        (" grave second", ["second.grave"]),
+        ("!", []),
+    ]:
         browser.send("Input.insertText", text=typed)
         assert claims_shown(browser) == found
     assert browser.visible("#shown", "value") == ["None of 31 shown"]

@@ -35,7 +35,7 @@ CLAIMS = {
     "second": {
         "aside": {"place": "Remark 9", "figure": "rate"},
         "grave": {"place": "Lemma 4", "figure": "noise"},
-        "open 50% #1": {"place": "Section 5"},
+        "open 50% #1": {"place": "Section 5", "remark": "See Lemmas 4 and 5."},
         "taken": {"place": "Assumption 1", "role": "assumption"},
         **{f"filler{count}": {"place": f"Step {count}"} for count in range(22)},
     },

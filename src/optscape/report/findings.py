@@ -21,7 +21,7 @@ STATEMENTS = ("Theorem", "Proposition", "Corollary", "Lemma")
 MOST_PLACES = 6
 
 
-@dataclass
+@dataclass(eq=False)
 class Entry:
     """One claim with its `row` of the ledger. `whose` is empty only if the report has one paper, without a name."""
 

@@ -10,14 +10,15 @@ theme.addEventListener("click", () => {
 });
 
 const form = document.querySelector(".filters"), search = document.getElementById("search");
-const families = all(".family").map((family) => ({
-  family,
-  text: [...family.querySelectorAll(".claim > summary, .claim > dl > dd:not(.soft)")]
-    .map((part) => part.textContent).join(" ").toLowerCase(),
-}));
+// "Lemma 4" is to find "Lemmas 4 and 5" too.
+const plain = (text) => text.trim().toLowerCase().replace(/\s+/g, " ").replace(/s (?=\d)/g, " ");
+const families = all(".family").map((family) => {
+  const parts = [...family.querySelectorAll(".claim > summary, .claim > dl > dd:not(.soft)")];
+  return { family, text: plain(parts.map((part) => part.textContent).join(" ")) };
+});
 
 function filter() {
-  const phrase = search.value.trim().toLowerCase().replace(/\s+/g, " "), words = phrase.split(" ");
+  const phrase = plain(search.value), words = phrase.split(" ");
   // "theorem 1" is a phrase if some claim has it, and else two words.
   const wanted = families.some(({ text }) => text.includes(phrase)) ? [phrase] : words;
   for (const { family, text } of families) family.classList.toggle("unwanted", !wanted.every((word) => text.includes(word)));
