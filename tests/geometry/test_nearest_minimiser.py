@@ -102,6 +102,21 @@ def test_an_untrained_network_ends_at_a_constrained_minimum_that_scipy_confirms(
     assert point == pytest.approx(theirs.x, abs=1e-3)
 
 
+@pytest.mark.thorough
+@pytest.mark.parametrize("seed", range(5))
+@double_precision()
+def test_an_untrained_network_of_the_students_size_gets_an_offset_in_the_dense_jacobians_row_space(seed):
+    inputs, network = np.random.default_rng(seed).normal(size=(100, 12)), MLP([12, *[35] * 9, 1])
+    teacher, start = MLP([12, *[20] * 6, 1]), network.init(seed)
+    targets = teacher(teacher.init(seed + 5), inputs)
+    found = nearest_minimiser(Regression(network, inputs, targets), start)
+    assert found.failure is None
+    assert network(found.point, inputs) == pytest.approx(targets, abs=1e-11)
+    point, offset = flatten(found.point), flatten(start) - flatten(found.point)
+    normals = np.asarray(jax.jacrev(lambda w: network(Layout.of(start).unflatten(w), inputs).ravel())(point)).T
+    assert np.linalg.norm(offset - normals @ np.linalg.lstsq(normals, offset)[0]) < 1.01e-6 * found.distance
+
+
 def dense(weights, inputs):
     return jnp.tanh(inputs @ weights["first"]) @ weights["last"]
 
