@@ -92,6 +92,7 @@ geometry:                           # Measurements that go past the papers.
     distances: [1e-4, 1e-3, 0.01, 0.03, 0.1, 0.3]  # chosen: from the students' minimisers
     directions: 2                   # chosen: random ones, beside the worst
     seed: 0                         # chosen
+    steps: null                     # chosen: the most for one projection; null is 300 for up to 200 samples
   surfaces:                         # Of the first student.
     probes: 8                       # chosen: for the density; the trace takes eight times as many
     lanczos_steps: 150              # chosen

@@ -8,8 +8,10 @@ from scipy.optimize import minimize
 from optscape import MLP, InputError, Regression, ellipse, nearest_minimiser
 from optscape.geometry.nearest_minimiser import Interpolants
 from optscape.geometry.residuals import Residuals
+from optscape.measurements.aiming import measure
 from optscape.objectives.flat import Layout, flatten
 from optscape.runtime.precision import double_precision
+from optscape.settings.geometry import Aiming
 
 RNG = np.random.default_rng(0)
 INPUTS, TARGETS = RNG.normal(size=(4, 9)), RNG.normal(size=4)
@@ -171,6 +173,11 @@ def test_a_search_that_runs_out_of_steps_says_so():
     assert "used up its 3 steps" in nearest_minimiser(ELLIPSE, [30.0, 20.0], steps=3).failure
     with pytest.raises(InputError, match="steps"):
         nearest_minimiser(ELLIPSE, [1.0, 1.0], steps=0)
+
+
+def test_the_setting_limits_the_steps_at_each_checkpoint():
+    found = measure(Aiming(steps=3), ELLIPSE, {0: np.array([30.0, 20.0])}, np.nan)
+    assert "used up its 3 steps" in found["training"].failure.item()
 
 
 def test_a_known_minimiser_is_kept_where_the_search_finds_a_further_one():

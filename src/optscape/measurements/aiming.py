@@ -21,7 +21,7 @@ def measure(settings: Aiming, regression: Regression, checkpoints: dict[int, Tre
 
     Theorem 11's condition on negative curvature is judged at `step_size`, and not at all if that is NaN.
     """
-    manifold, rows = Interpolants(regression, checkpoints[max(checkpoints)]), []
+    manifold, rows = Interpolants(regression, checkpoints[max(checkpoints)], settings.steps), []
     for epoch, weights in track(sorted(checkpoints.items(), key=lambda item: item[0]), "Measuring each checkpoint"):
         last = manifold.project(weights)
         rows.append({"epoch": epoch, **_measures(last), **_least_eigenvalue(regression, weights)})

@@ -11,6 +11,7 @@ class Aiming(Section):
     distances: Several[Positive] = [1e-4, 1e-3, 1e-2, 0.03, 0.1, 0.3]
     directions: Annotated[Count, Field(le=1000)] = 2
     seed: Whole = 0
+    steps: Count | None = None
 
 
 class Surfaces(Section):
