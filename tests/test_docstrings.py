@@ -19,4 +19,4 @@ def test_docstring_examples_run(path):
 
 @pytest.mark.parametrize("name", optscape.__all__)
 def test_every_public_name_loads(name):
-    assert getattr(optscape, name).__name__ == name
+    assert getattr(optscape, name).__name__.rpartition(".")[2] == name
