@@ -23,8 +23,9 @@ Draw = Callable[[Array, int, Array], Tree]
 class Noise(Protocol):
     """A source of random functions."""
 
-    arguments: ClassVar[tuple[Array, ...]]
-    """Examples of what `batch` passes to the objective after the point."""
+    @property
+    def arguments(self) -> tuple[Array, ...]:
+        """Examples of what `batch` passes to the objective after the point."""
 
     def tickets(self, seed: int, runs: int) -> Callable[[int], Array]:
         """A stream that hands out one row of integers for each of the next so many steps."""

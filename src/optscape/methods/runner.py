@@ -19,6 +19,7 @@ from optscape.methods.momentum import Coefficients, Method, State
 from optscape.methods.noise import Noise
 from optscape.methods.optimisers import Optimiser
 from optscape.methods.path import Path, all_overflowed, assemble_path
+from optscape.methods.row_noise import MiniBatches
 from optscape.methods.rules import prepare
 from optscape.objectives.flat import Layout, flatten
 from optscape.objectives.objective import Function, Objective, as_objective, as_point
@@ -54,10 +55,10 @@ def run(
     >>> run(lambda x: x**2 / 2, GradientDescent(0.5), 1.0, steps=2).values.tolist()
     [0.5, 0.125, 0.03125]
 
-    With `noise`, drawn from `seed`, an ensemble of `runs` keeps the mean and its standard error; `medians` and
-    `keep_runs` keep more. `at_lookahead` reports x′, which PyTorch stores, instead of x. `keep` lists steps whose
-    points are kept. A run that diverges sets `diverged_at` and, unless `warn` is false, warns; from the first overflow
-    on, values are infinite.
+    With `noise` (`GaussianNoise` or `MiniBatches`), drawn from `seed`, an ensemble of `runs` keeps the mean and its
+    standard error; `medians` and `keep_runs` keep more. `at_lookahead` reports x′, which PyTorch stores, instead of x.
+    `keep` lists steps whose points are kept. A run that diverges sets `diverged_at` and, unless `warn` is false, warns;
+    from the first overflow on, values are infinite.
     """
     return _run(objective, [method], [start], steps, **options)[0]
 
@@ -118,7 +119,9 @@ def _run(
     """The path of each method from each start, in that order."""
     _check_counts(steps, seed, every, runs, keep)
     if not isinstance(noise, Noise | None):
-        raise InputError(f"noise must be a GaussianNoise, not {noise!r}")
+        raise InputError(f"noise must be a GaussianNoise or MiniBatches, not {noise!r}")
+    if isinstance(noise, MiniBatches):
+        objective, noise = noise.fitted_to(objective)
     starts = _points(starts)
     width = runs or (None if noise is None else 1)
     _refuse_excess(starts[0], len(methods) * len(starts), width or 1, steps, every, len(keep), keep_runs)

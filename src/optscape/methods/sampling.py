@@ -7,10 +7,12 @@ import numpy as np
 from optscape.arrays import Floats, Integers
 from optscape.errors import require_choice
 
+SAMPLINGS = ("independent", "shuffled", "file")
+
 
 def epoch_samples(rows: int, seed: int, sampling: str) -> Iterator[Integers]:
     """The row numbers of one epoch after another: `independent` draws, a `shuffled` pass, or the `file` order."""
-    require_choice("the sampling", sampling, ("independent", "shuffled", "file"))
+    require_choice("the sampling", sampling, SAMPLINGS)
     rng = np.random.default_rng(seed)
     while True:
         if sampling == "independent":

@@ -13,6 +13,7 @@ from optscape.arrays import Array, Floats
 from optscape.objectives.flat import value_and_gradient_at
 from optscape.objectives.linear import LOSSES, LinearModel
 from optscape.objectives.objective import Function, Objective
+from optscape.objectives.sparse_rows import SparseRows
 from optscape.runtime.precision import double_precision
 
 DENSE_FEATURES = 2000
@@ -35,13 +36,17 @@ _penalty_hessian = jax.jit(lambda penalty, weights: jax.hessian(penalty)(weights
 
 
 def with_subgradient(model: LinearModel) -> Function:
-    """The regulariser, with the slope 0 wherever JAX gives a user's function NaN, as it does for a norm at 0."""
     if isinstance(model.regulariser, str):
         return model.penalty
-    Objective(model.penalty).traced(np.ones(model.features.shape[1]))
+    return subgradient_penalty(model.penalty, model.features.shape[1])
+
+
+def subgradient_penalty(regulariser: Function, size: int) -> Function:
+    """A user's regulariser of `size` weights, with the slope 0 wherever JAX gives NaN, as it does for a norm at 0."""
+    Objective(regulariser).traced(np.ones(size))
 
     def penalty(weights: Array) -> Array:
-        return jnp.sum(model.penalty(weights))
+        return jnp.sum(regulariser(weights))
 
     def slope(primals: tuple[Array], tangents: tuple[Array]) -> tuple[Array, Array]:
         gradient = jax.grad(penalty)(*primals)
@@ -128,23 +133,12 @@ def _weighted_gram(features: csr_array, row_weights: Floats) -> Floats:
 
 @double_precision()
 def finite_sum(model: LinearModel) -> Objective:
-    """The model for the general runner: ``function(w)`` is F, and ``function(w, row)`` is one row's term."""
-    features, loss, penalty = model.features, LOSSES[model.loss], with_subgradient(model)
-    lengths = np.diff(features.indptr)
-    width = max(int(lengths.max()), 1)
-    # The padding lets the last rows be sliced at full width too.
-    entries, columns = np.pad(features.data, (0, width)), np.pad(features.indices, (0, width))
-    owners = np.pad(np.repeat(np.arange(len(lengths), dtype=np.int32), lengths), (0, width), mode="edge")
+    """The model for the general runner: ``function(w)`` is F, and ``function(w, rows)`` that of one row or several."""
+    loss, penalty = LOSSES[model.loss], with_subgradient(model)
 
-    def function(arrays: tuple[Array, ...], weights: Array, row: Array = None) -> Array:
-        starts, columns, entries, owners, targets = arrays
-        if row is None:
-            predictions = jax.ops.segment_sum(entries * weights[columns], owners, len(targets), indices_are_sorted=True)
-            return jnp.mean(loss(predictions, targets)) + model.strength * penalty(weights)
-        near_columns, near_entries = (jax.lax.dynamic_slice(a, (starts[row],), (width,)) for a in (columns, entries))
-        own_entries = jnp.where(jnp.arange(width) < starts[row + 1] - starts[row], near_entries, 0.0)
-        return loss(own_entries @ weights[near_columns], targets[row]) + model.strength * penalty(weights)
+    def function(features: SparseRows, targets: Array, weights: Array, rows: Array = None) -> Array:
+        batch, own = (features, targets) if rows is None else (features[rows], targets[rows])
+        return jnp.mean(loss(batch @ weights, own)) + model.strength * penalty(weights)
 
-    arrays = (features.indptr, columns, entries, owners, model.targets)
-    wrapped: Function = Partial(function, tuple(map(jnp.asarray, arrays)))
+    wrapped: Function = Partial(function, *jax.tree.map(jnp.asarray, (SparseRows.of(model.features), model.targets)))
     return Objective(wrapped)
