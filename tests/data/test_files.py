@@ -114,3 +114,19 @@ def test_scalings(tmp_path):
     data = read(tmp_path, CLEAN)
     assert np.linalg.norm(data.scaled("unit").features.toarray(), axis=1) == pytest.approx(1)
     assert np.abs(data.scaled("columns").features.toarray()).max(axis=0) == pytest.approx(1)
+
+
+@pytest.mark.parametrize(
+    ("text", "classes"),
+    [("x,label\n1,b\n2,a\n4,c\n3,b\n", ["a", "b", "c"]), ("7 1:1\n-2 1:2\n9 1:4\n7 1:3\n", [-2, 7, 9])],
+)
+def test_many_classes_become_their_places(tmp_path, text, classes):
+    (tmp_path / "data").write_text(text)
+    data = read_dataset(tmp_path / "data", multiclass=True)
+    assert (data.classes, data.targets.tolist()) == (classes, [1, 0, 2, 1])
+    assert read_dataset(tmp_path / "data", positive=str(classes[0]), multiclass=True).targets.tolist() == [
+        -1,
+        1,
+        -1,
+        -1,
+    ]

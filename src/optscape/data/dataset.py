@@ -21,6 +21,7 @@ class Dataset:
 
     `label` says where in a file the targets came from. `left_out` maps each column that was taken for an identifier
     to the reason, and `dropped_rows` counts the rows that had missing cells. `notes` tells all this in sentences.
+    Where the labels were read as many `classes`, a target is its class's place among them.
     """
 
     features: csr_array
@@ -30,6 +31,7 @@ class Dataset:
     left_out: dict[str, str] = field(default_factory=dict)
     dropped_rows: int = 0
     notes: list[str] = field(default_factory=list)
+    classes: list[float | str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
         _require_small(self.features)  # Before the conversion, which takes memory for every row and non-zero.

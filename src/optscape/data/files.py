@@ -9,7 +9,7 @@ import pyarrow as pa
 from optscape.data.dataset import Dataset, as_features
 from optscape.data.faults import Faults
 from optscape.data.identifiers import row_number_notes
-from optscape.data.labels import Labels
+from optscape.data.labels import Labels, Many
 from optscape.data.libsvm import looks_like_libsvm, read_libsvm
 from optscape.data.selection import Choices, select
 from optscape.data.tables.delimited import read_table
@@ -24,6 +24,7 @@ def read_dataset(
     positive: str | None = None,
     *,
     regression: bool = False,
+    multiclass: bool = False,
     header: bool | None = None,
     decimal: str | None = None,
     categorical: Sequence[str] = (),
@@ -41,6 +42,7 @@ def read_dataset(
         label: The column of labels, by name or by number from 1.
         positive: The class that becomes +1, against −1 for the rest. Two classes need none.
         regression: Whether more than two numbers may stay as they are.
+        multiclass: Whether the targets are the classes' places 0, 1, … in the result's `classes`, instead.
         header: Whether the first row names the columns, where that is in doubt.
         decimal: The decimal mark, "." or ",", where that is in doubt.
         categorical: Columns to read as categories, whatever they hold.
@@ -51,7 +53,8 @@ def read_dataset(
     require_choice("decimal", decimal or ".", (".", ","))
     require_choice("missing", missing, ("refuse", "drop"))
     label = None if label is None else str(label)
-    choices, faults = Choices(label, positive, regression, decimal, categorical, ignore, keep, missing), Faults()
+    many: Many = "classes" if multiclass else "numbers" if regression else "refused"
+    choices, faults = Choices(label, positive, many, decimal, categorical, ignore, keep, missing), Faults()
     try:
         data = _read(Path(path), header, choices, faults)
     except InputError as error:  # Past this fault, nothing more can be found out.
@@ -75,9 +78,10 @@ def _read(path: Path, header: bool | None, choices: Choices, faults: Faults) -> 
         return None
     del table  # The matrix can take the memory of the cells.
     pa.default_memory_pool().release_unused()
-    targets, positive = chosen.labels.targets(choices.positive)
-    features = as_features(chosen.features)
-    return Dataset(features, targets, positive, chosen.labels.where, chosen.left_out, chosen.dropped_rows, chosen.notes)
+    labels, told = chosen.labels, (chosen.left_out, chosen.dropped_rows, chosen.notes)
+    targets, positive = labels.targets(choices.positive, choices.many)
+    classes = labels.numbered(choices.positive, choices.many)
+    return Dataset(as_features(chosen.features), targets, positive, labels.where, *told, classes)
 
 
 def _from_libsvm(text: Text, choices: Choices, faults: Faults) -> Dataset | None:
@@ -85,7 +89,8 @@ def _from_libsvm(text: Text, choices: Choices, faults: Faults) -> Dataset | None
         faults.add("LIBSVM data have no named columns; the label is the first entry of each line")
     features, cells = read_libsvm(text, choices.decimal)
     labels = Labels(cells.rename_axis("line"), "the labels")
-    labels.check(choices.positive, choices.regression, faults)
+    labels.check(choices.positive, choices.many, faults)
     if faults.causes:
         return None
-    return Dataset(features, *labels.targets(choices.positive), notes=row_number_notes(features))
+    targets, classes = labels.targets(choices.positive, choices.many), labels.numbered(choices.positive, choices.many)
+    return Dataset(features, *targets, notes=row_number_notes(features), classes=classes)

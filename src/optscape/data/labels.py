@@ -1,8 +1,9 @@
-"""A file's labels as targets: ±1 for classes, or the numbers themselves."""
+"""A file's labels as targets: ±1 for two classes, the places of many, or the numbers themselves."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -17,6 +18,8 @@ from optscape.errors import nearest
 SIGNS = {"+": "1", "-": "-1"}
 FEW_CLASSES = 10
 """A column with more values than this is hardly meant as classes."""
+Many = Literal["refused", "numbers", "classes"]
+"""What more than two labels are taken for, where none is named as the positive one."""
 
 
 @dataclass(frozen=True)
@@ -49,23 +52,30 @@ class Labels:
         spellings = plain_numbers(pa.array([word])) if self.numeric else [word, word.removesuffix(".")]
         return next((each for each in ([] if spellings is None else spellings) if each in self.classes), None)
 
-    def usable(self, positive: str | None, regression: bool) -> bool:
+    def usable(self, positive: str | None, many: Many) -> bool:
         if positive is not None:
             return len(self.classes) >= 2 and self.find(positive) is not None
-        return len(self.classes) == 2 or (len(self.classes) > 2 and regression and self.numeric)
+        takes_many = many == "classes" or (many == "numbers" and self.numeric)
+        return len(self.classes) == 2 or (len(self.classes) > 2 and takes_many)
 
-    def check(self, positive: str | None, regression: bool, faults: Faults, others: Sequence[str] = ()) -> None:
+    def check(self, positive: str | None, many: Many, faults: Faults, others: Sequence[str] = ()) -> None:
         """`others` name the columns with two values, if one of those may have been meant."""
         if not self.numeric and (missing := self.values.isin(MISSING)).any():
             faults.add(f"{self.values.index.name} {missing.idxmax()} has no usable label")
-        elif not self.usable(positive, regression):
+        elif not self.usable(positive, many):
             cause, remedy = self._trouble(positive)
             faults.add(
                 cause + (f"; or take a column with two values (--label): {listed(others)}" if others else ""), *remedy
             )
 
-    def targets(self, positive: str | None) -> tuple[Floats, str | None]:
+    def numbered(self, positive: str | None, many: Many) -> list[float | str]:
+        """The classes in order, if the targets are their places."""
+        return self.classes.tolist() if positive is None and many == "classes" else []
+
+    def targets(self, positive: str | None, many: Many) -> tuple[Floats, str | None]:
         """The targets, and the name of the class +1 if there is one."""
+        if self.numbered(positive, many):
+            return self.classes.get_indexer(self.values).astype(float), None
         if positive is None and len(self.classes) > 2:
             return self.values.to_numpy(copy=True), None
         chosen = self.classes[1] if positive is None else self.find(positive)

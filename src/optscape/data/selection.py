@@ -8,7 +8,7 @@ import pandas as pd
 
 from optscape.data.faults import Faults, listed
 from optscape.data.identifiers import MANY, Finding, identify
-from optscape.data.labels import FEW_CLASSES, Labels
+from optscape.data.labels import FEW_CLASSES, Labels, Many
 from optscape.data.limits import require_within
 from optscape.data.tables.columns import Column, typed_columns
 from optscape.data.tables.delimited import Table
@@ -23,7 +23,7 @@ class Choices:
 
     label: str | None
     positive: str | None
-    regression: bool
+    many: Many
     decimal: str | None
     categorical: Sequence[str]
     ignore: Sequence[str]
@@ -67,9 +67,9 @@ def select(table: Table, choices: Choices, faults: Faults) -> Selection:
     features = _features([column for column in columns if column is not label], found, faults)
     features, kept = _complete_rows(features, label, choices.missing == "drop", faults, notes)
     labels = _labels(label, kept)
-    settled = given or "--label" in faults.options or labels.usable(choices.positive, choices.regression)
+    settled = given or "--label" in faults.options or labels.usable(choices.positive, choices.many)
     others = [] if settled else [repr(column.name) for column in features if len(_labels(column).classes) == 2]
-    labels.check(choices.positive, choices.regression, about_label, others)
+    labels.check(choices.positive, choices.many, about_label, others)
     shifts = faults.options and (label is not columns[-1] or {"--ignore", "--keep"} & set(faults.options))
     if shifts and not (choices.label or "--label" in faults.options or _named_label(label)):
         faults.options += ["--label", label.option]  # The other options could change the default.
@@ -123,7 +123,7 @@ def _default_label(
     real = [column for column in columns if column not in found or not found[column].sure] or columns
     first, last = next((column for column in real if column not in found), real[0]), columns[-1]
     if last is not real[-1] and len(_labels(last).classes) > min(FEW_CLASSES, len(last.values) / 2):
-        if choices.regression and last.numeric:  # Any numbers would do as targets, even these.
+        if choices.many == "numbers" and last.numeric:  # Any numbers would do as targets, even these.
             cause = f"the last column, {last.name!r}, {found[last].reason}; name the label"
             faults.add(cause, "--label", real[-1].option)
         last = real[-1]
@@ -131,15 +131,15 @@ def _default_label(
     if len(at_last.classes) < 2 and (pair := next((c for c in real if len(_labels(c).classes) == 2), None)):
         faults.add(f"there is only one class in {at_last.where}; name another", "--label", pair.option)
         return pair
-    if first is last or len(at_first.classes) != 2 or not at_first.usable(choices.positive, False):
+    if first is last or len(at_first.classes) != 2 or not at_first.usable(choices.positive, "refused"):
         return last
     count = len(at_last.classes)
     contrast = f"the first column, {first.name!r}, has two values, and the last, {last.name!r}, has {count}"
-    if at_last.usable(choices.positive, choices.regression):
-        if count > FEW_CLASSES and choices.positive is None:
+    if at_last.usable(choices.positive, choices.many):
+        if (count > FEW_CLASSES or (count > 2 and choices.many == "classes")) and choices.positive is None:
             notes.append(f"The label is the last column, though {contrast}. To choose another, give --label.")
         return last
-    otherwise = " (to fit the last, give --loss squared instead)" if at_last.usable(choices.positive, True) else ""
+    otherwise = " (to fit the last, give --loss squared instead)" if at_last.usable(choices.positive, "numbers") else ""
     faults.add(f"the label is in doubt: {contrast}; name it{otherwise}", "--label", first.option)
     return first
 
