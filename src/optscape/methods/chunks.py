@@ -29,7 +29,7 @@ def chunks(
     for first, last in track([*pairwise(edges), (steps, steps)], "Running"):
         count = last - first
         coefficients = [_coefficients(method, first, count, length) for method in methods]
-        drawn = None if tickets is None else _padded(tickets(count), length + 1)
+        drawn = None if tickets is None else padded(tickets(count), length + 1)
         yield first, Chunk(count // every if count else 1, every if count else 0, coefficients, drawn)
 
 
@@ -48,5 +48,5 @@ def _coefficients(method: Method | Optimiser, first: int, count: int, length: in
     return Coefficients(*table)
 
 
-def _padded(rows: Array, length: int) -> Array:
+def padded(rows: Array, length: int) -> Array:
     return np.concatenate([rows, np.zeros((length - len(rows), *rows.shape[1:]), rows.dtype)])

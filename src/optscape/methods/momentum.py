@@ -43,7 +43,7 @@ class Method(ABC):
     step_size: StepSize
 
     def __post_init__(self) -> None:
-        if not callable(self.step_size):
+        if not callable(self.step_size) and not _traced(self.step_size):
             require_positive(step_size=self.step_size)
 
     def coefficients(self, step: Array = 0) -> Coefficients:
@@ -137,7 +137,7 @@ class FixedMomentum(Method):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if not callable(self.momentum):
+        if not callable(self.momentum) and not _traced(self.momentum):
             require_non_negative(momentum=self.momentum)
             self._coefficients(0.0, 0)
 

@@ -1,7 +1,8 @@
 """The step rule of a user's optimiser, which follows optax's convention."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
@@ -23,8 +24,18 @@ MOST_CHANGES = 100
 
 def prepare_optimiser(optimiser: Optimiser, starts: Sequence[Tree], loss: Function) -> tuple[Partial, State]:
     """A snapshot of its step on losses like this one, and its first state with a row for each start."""
+    with blaming_the_optimiser():
+        optimiser = runnable(optimiser, starts[0])
+        firsts = [State(start, start, optimiser.init(jax.tree.map(jnp.asarray, start))) for start in starts]
+        model = state_model(optimiser, firsts[0])
+        first = jax.tree.map(lambda like, *leaves: jnp.stack([cast(leaf, like) for leaf in leaves]), model, *firsts)
+        return Partial(_rule, snapshot(partial(_step, optimiser), loss, *model[1:])), first
+
+
+@contextmanager
+def blaming_the_optimiser() -> Iterator[None]:
     try:
-        return _prepare(runnable(optimiser, starts[0]), starts, loss)
+        yield
     except InputError:
         raise
     except Exception as error:
@@ -34,19 +45,17 @@ def prepare_optimiser(optimiser: Optimiser, starts: Sequence[Tree], loss: Functi
         ) from error
 
 
-def _prepare(optimiser: Optimiser, starts: Sequence[Tree], loss: Function) -> tuple[Partial, State]:
-    step = partial(_step, optimiser)
-    firsts = [State(start, start, optimiser.init(jax.tree.map(jnp.asarray, start))) for start in starts]
-    require_scorable(firsts[0].memory)
-    once, again = (snapshot(partial(step, _linear), *firsts[0][1:]) for _ in range(2))
+def state_model(optimiser: Optimiser, first: State) -> State:
+    """The shapes and types of a `runnable` optimiser's state in a compiled loop, or the reason why it has none."""
+    step = partial(_step, optimiser, _linear)
+    require_scorable(first.memory)
+    once, again = (snapshot(partial(step), *first[1:]) for _ in range(2))
     if not same(once, again):
         raise InputError(
             "the optimiser's update changes from call to call, but it is compiled once: "
             "keep counters and random keys in its state, not on self or in NumPy"
         )
-    model = _settled(partial(step, _linear), firsts[0], jax.eval_shape(once, *firsts[0][1:]))
-    first = jax.tree.map(lambda like, *leaves: jnp.stack([_like(leaf, like) for leaf in leaves]), model, *firsts)
-    return Partial(_rule, snapshot(step, loss, *model[1:])), first
+    return _settled(step, first, jax.eval_shape(once, *first[1:]))
 
 
 def _settled(step: Callable[..., State], now: State, then: State) -> State:
@@ -72,14 +81,31 @@ def _rule(step: Callable[..., State], state: State, loss: Function, _: Coefficie
 
 
 def _step(optimiser: Optimiser, loss: Function, parameters: Tree, memory: Tree) -> State:
-    updates, memory = _update(optimiser, lambda params: loss(params), parameters, memory)
-    moved = optax.apply_updates(parameters, updates)
-    return State(scored_point(moved, memory), moved, memory)
+    def plain(params: Tree) -> Array:
+        return loss(params)
+
+    return moved(optimiser, plain, parameters, memory, *jax.value_and_grad(plain)(parameters))
 
 
-def _update(optimiser: Optimiser, loss: Function, parameters: Tree, memory: Tree) -> tuple[Tree, Tree]:
+def moved(optimiser: Optimiser, loss: Function, parameters: Tree, memory: Tree, value: Array, gradient: Tree) -> State:
+    """One step from the value and the gradient at the parameters. Any further ones come from `loss`."""
+    updates, memory = _update(optimiser, loss, parameters, memory, value, gradient)
+    parameters = optax.apply_updates(parameters, updates)
+    return State(scored_point(parameters, memory), parameters, memory)
+
+
+def searched(memory: Tree) -> tuple[Array, Tree] | None:
+    """The value and gradient at the parameters, where a line search has had the last word and kept them."""
+    while type(memory) is tuple and memory:  # A chain.
+        memory = memory[-1]
+    is_search = isinstance(memory, optax.ScaleByZoomLinesearchState | optax.ScaleByBacktrackingLinesearchState)
+    return (memory.value, memory.grad) if is_search and memory.grad is not None else None
+
+
+def _update(
+    optimiser: Optimiser, loss: Function, parameters: Tree, memory: Tree, value: Array, gradient: Tree
+) -> tuple[Tree, Tree]:
     """Which keywords it takes shows only in its errors, since a chain accepts any and passes them on."""
-    value, gradient = jax.value_and_grad(loss)(parameters)
     extras = {"value": value, "grad": gradient, "value_fn": loss}
     on_request = {"obj_fn": loss, "grad_fn": lambda params, _: jax.grad(loss)(params)}  # Line searches reject them.
     while True:
@@ -99,6 +125,6 @@ def _linear(point: Tree) -> Array:
     return sum(jnp.sum(leaf) for leaf in jax.tree.leaves(point))
 
 
-def _like(leaf: Array, model: Array) -> Array:
+def cast(leaf: Array, model: Array) -> Array:
     widened = jnp.broadcast_to(leaf, model.shape)
     return widened if jnp.issubdtype(model.dtype, jax.dtypes.prng_key) else widened.astype(model.dtype)

@@ -20,13 +20,20 @@ def prepare(method: Method | Optimiser, starts: Sequence[Tree], loss: Function) 
     """The rule for losses like this one, and the first state with a row for each start."""
     if isinstance(method, Method):
         points = jax.tree.map(lambda *leaves: np.stack(leaves), *starts)
-        rule = _descent_rule if isinstance(method, GradientDescent) else _momentum_rule
-        return Partial(rule), State(points, points, jax.tree.map(np.zeros_like, points))
-    if isinstance(method, type) or not isinstance(method, Optimiser):
-        raise InputError(f"an optimiser is an object with init(params) and update(grads, state, params), not {method}")
+        return Partial(rule_of(method)), State(points, points, jax.tree.map(np.zeros_like, points))
+    require_optimiser(method)
     from optscape.methods.optax_rule import prepare_optimiser  # Our own methods need not wait for optax to load.
 
     return prepare_optimiser(method, starts, loss)
+
+
+def require_optimiser(method: object) -> None:
+    if isinstance(method, type) or not isinstance(method, Optimiser):
+        raise InputError(f"an optimiser is an object with init(params) and update(grads, state, params), not {method}")
+
+
+def rule_of(method: Method) -> Rule:
+    return _descent_rule if isinstance(method, GradientDescent) else _momentum_rule
 
 
 def _momentum_rule(state: State, loss: Function, coefficients: Coefficients) -> State:

@@ -60,4 +60,5 @@ def step_size_at(step_size: StepSize, step: Array) -> Array:
             sizes = np.vectorize(step_size, otypes=[float])(step)
     if np.shape(sizes) not in ((), np.shape(step)):
         raise InputError(f"a schedule gives one number for each step, not an array of shape {np.shape(sizes)}")
-    return sizes if isinstance(sizes, int | float) else np.asarray(sizes, float)[()]
+    is_traced = "jax" in sys.modules and isinstance(sizes, sys.modules["jax"].core.Tracer)
+    return sizes if is_traced or isinstance(sizes, int | float) else np.asarray(sizes, float)[()]
