@@ -94,16 +94,17 @@ class Standing:
     def intact(self) -> str:
         """A sentence on the places at which no claim fails or stays open. Theorems come first."""
         entries = [each for entry in self.claims for each in (entry, *entry.consequences)]
-        doubted = [entry.claim.place for entry in entries if entry.verdict != "reproduced"]
+        doubted = [
+            place for entry in entries if entry.verdict != "reproduced" for place in _each_place(entry.claim.place)
+        ]
         places = [
             place
             for place in dict.fromkeys(entry.claim.place for entry in entries)
             if place and not any(re.match(rf"{re.escape(place)}(?!\w)", other) for other in doubted)
         ]
         places.sort(key=_weight)
-        named = [place for place in places if "," not in place][:MOST_PLACES] or places[
-            :1
-        ]  # A comma would blur a list.
+        # A comma would blur the list.
+        named = [place for place in places if "," not in place][:MOST_PLACES] or places[:1]
         if rest := len(places) - len(named):
             named.append(f"{rest} more place{'s' * (rest > 1)}")
         return f"All that was checked holds in {listed(named)}." if named else ""
@@ -134,7 +135,7 @@ def counts(entries: list[Entry]) -> dict[str, int]:
 
 
 def findings(entries: list[Entry]) -> list[Entry]:
-    """The papers' claims that fail: by rank, and within it theorems first.
+    """The papers' claims that fail: central ones first, then by rank, and within it theorems first.
 
     A consequence is a finding of its own only if its cause does not fail.
     """
@@ -142,6 +143,7 @@ def findings(entries: list[Entry]) -> list[Entry]:
     return sorted(
         failed,
         key=lambda each: (
+            not each.claim.central,
             list(RANKS).index(each.claim.rank),
             _weight(each.claim.place),
             not each.claim.finding,
@@ -168,8 +170,17 @@ def tally_sentence(tally: dict[str, int]) -> str:
 
 def failures_sentence(found: list[Entry]) -> str:
     ranks = Counter(entry.row["rank"] for entry in found)
-    parts = [f"{count} {rank}{'s' * (count > 1)}" for rank, count in ranks.items()]
+    parts = [f"{count} {rank}{'s' * (count > 1)}" for rank in RANKS.values() if (count := ranks[rank])]
     return f"The checks found {listed(parts)}." if found else "No check refuted a claim."
+
+
+def _each_place(place: str) -> list[str]:
+    """
+    >>> _each_place("Theorems 2 and 4")
+    ['Theorems 2 and 4', 'Theorem 2', 'Theorem 4']
+    """
+    several = re.match(r"(\w+)s (\d.*)", place)
+    return [place, *(f"{several[1]} {number}" for number in re.findall(r"\d+", several[2]))] if several else [place]
 
 
 def _weight(place: str) -> int:

@@ -29,6 +29,7 @@ class Claim(Section):
     cause: str = ""
 
     rank: Literal["result", "constant", "misprint"] = "result"
+    central: bool = False
     finding: str = ""
     stands: str = ""
     correction: str = ""
