@@ -11,7 +11,7 @@ from optscape import CurvatureSchedule, GradientDescent, InputError, PowerSchedu
 from optscape.objectives.examples import power
 from optscape.objectives.linear import g_penalty
 from optscape.papers.curvature.experiments.curvature_rates import known_curvature
-from optscape.papers.curvature.experiments.step_size_lemmas import dropping_steps
+from optscape.papers.curvature.experiments.step_size_lemmas import dropping_steps, lifted_root_v, quadratic_distances
 from optscape.papers.curvature.lemmas import curvature, rates, sgd_step
 from optscape.theory.curvature import Omega, delta, theorem2_omega
 
@@ -116,6 +116,12 @@ def test_rho_falls_where_a_level_set_leaves_the_set():
     assert (lopsided.outcome, lopsided.measured, lopsided.limit) == ("violated", 1, pytest.approx(0.25))
 
 
+def test_a_level_set_is_not_convex_and_a_sublevel_set_is_if_the_function_is():
+    assert outcomes(*curvature.level_set_is_convex(np.square, (-2, 2), 1.0)) == ["violated", "holds"]
+    humped = curvature.level_set_is_convex(lambda w: w**2 + 5 * np.sin(np.pi * w) ** 2, (-1, 1), 1.0)
+    assert outcomes(*humped) == ["violated", "violated"]
+
+
 def test_lemma1_is_tight_when_the_curved_sample_is_rare():
     rare, w = np.eye(100)[0], np.linspace(-2, 2, 401)
     problem = sgd_step.ScalarSum(lambda w: w**2 / 2, lambda w: w, rare, rare - rare.mean())
@@ -203,6 +209,27 @@ def test_lemma8_for_a_v_without_a_closed_form():
     ]
     with pytest.raises(InputError, match="linear"):
         rates.solve_lemma8(lambda eta: eta, 0.1, np.array([0.0, 1.0]))
+
+
+@pytest.mark.parametrize(("first_step", "outcome"), [(0.1, "violated"), (10.0, "holds")])
+def test_where_omega_starts_above_zero_the_first_step_decides_lemma8(first_step, outcome):
+    lifted = replace(ROOT, offset=1.0)
+    assert lifted_root_v(GRID) == pytest.approx(curvature.v_values(lifted, lifted.slope, GRID))
+    solution = rates.solve_lemma8(lifted_root_v, first_step, np.array([0, 1e5]))
+    # C̄ falls from 1 + √(1 + n(0)) to 2.
+    assert solution.actual.iloc[-1] == pytest.approx(2 - 4 / (1 + (1 + first_step) ** 0.5), rel=1e-3)
+    rival = rates.near_rival(solution, PowerSchedule(first_step, 1.0, 1.0), lifted_root_v)
+    assert outcomes(rates.lemma8(solution), rival) == [outcome] * 2
+    assert rival.limit / 2 <= first_step**2  # C ≤ ∫n².
+
+
+def test_the_printed_shift_breaks_theorem3_at_the_first_step_on_a_parabola():
+    omega, w = Omega(0.5, 100.0, 1.0), np.geomspace(1e-4, 1e4, 100)
+    assert curvature.separable(omega, 50 * w**2, w**2).outcome == "holds"
+    printed, right = (kind(0.5, omega.beta, 100.0, 1.0) for kind in (rates.PrintedSchedule, CurvatureSchedule))
+    ends = [quadratic_distances(100.0, each(np.arange(1)), 0.0, 1.0)[1] for each in (printed, right)]
+    assert ends == pytest.approx([(1 - 100 / 200 ** (2 / 3)) ** 2, 0.25])
+    assert ends[0] > printed.distance_bound(1, 0.0, 1.0) > ends[1]
 
 
 def test_lemma9_fails_as_printed_with_the_reference_values():

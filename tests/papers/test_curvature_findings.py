@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from optscape import CurvatureSchedule
+from optscape import CurvatureSchedule, PowerSchedule
 from optscape.checks.ledger import ledger
 from optscape.objectives.linear import g_penalty, l2_penalty, norm_penalty
 from optscape.papers.curvature import claims
@@ -57,7 +57,9 @@ def test_a_minimiser_needs_a_solver_that_converged():
     [([0.75, 0.75], "holds"), ([1, 0.5], "holds"), ([0.5, 1], "violated"), ([0.6, 0.5], "not_applicable")],
 )
 def test_a_curvature_is_a_lower_bound_at_the_smallest_gap(exponents, outcome):
-    assert claims.has_curvature(pd.DataFrame({"gap": [1e-3, 1e-2], "curvature": exponents}), 0.75).outcome == outcome
+    check = claims.has_curvature(pd.DataFrame({"gap": [1e-3, 1e-2], "curvature": exponents}), 0.75)
+    assert check.outcome == outcome
+    assert f"is {exponents[0]:.2f}" in check.detail
 
 
 @pytest.mark.parametrize(("omega", "exponents", "outcome"), [(2.0, [1, 1], "holds"), (0.5, [0.4, 1], "violated")])
@@ -81,15 +83,26 @@ def test_only_a_slower_rate_is_a_violation_and_a_noisy_fit_is_no_answer(fitted, 
 
 def test_descent_on_a_quartic_has_the_exponent_of_its_flow():
     # x′ = −4ηx³ gives x² = 1/(4 + 8∫η).
-    schedule = CurvatureSchedule(0.75, 1.0, 12.0)
+    schedule = CurvatureSchedule(0.75, 1.0, 12.0).steps
     totals = np.cumsum(schedule(np.arange(100_000)))
     check = keeps_its_rate(lambda x: 4 * x**3, schedule)
     assert check.outcome == "violated"
     assert check.measured == pytest.approx(np.log10((4 + 8 * totals[-1]) / (4 + 8 * totals[9999])), abs=1e-3)
 
 
+@pytest.mark.parametrize(("multiple", "outcome"), [(0.1, "violated"), (0.4, "violated"), (0.5, "holds")])
+def test_on_a_parabola_the_multiple_of_the_steps_sets_the_exponent(multiple, outcome):
+    check = keeps_its_rate(lambda x: x, PowerSchedule(multiple, 1.0, 1.0), 10_000)
+    assert (check.outcome, check.measured) == (outcome, pytest.approx(2 * multiple, abs=1e-3))
+
+
+def test_without_noise_the_slowest_fall_of_the_steps_is_best():
+    exponents = step_size_lemmas.worst_case_exponents([0.25, 0.5], 0.0)
+    assert exponents == pytest.approx({p: 1 - p for p in exponents}, abs=0.03)
+
+
 def test_the_worst_convex_rate_is_the_slower_of_noise_and_drift():
-    exponents = step_size_lemmas.worst_case_exponents([0.25, 0.5, 0.75])
+    exponents = step_size_lemmas.worst_case_exponents([0.25, 0.5, 0.75], 1.0)
     assert exponents == pytest.approx({p: min(p, 1 - p) for p in exponents}, abs=0.07)
     assert [step_size_lemmas.fastest_power(exponents, p).outcome for p in (0.5, 0.75)] == ["holds", "violated"]
 
@@ -128,8 +141,7 @@ def test_no_verdict_on_a_lemma_turns_on_the_seed_and_each_failure_is_explained()
     assert set(checks.outcome[checks.form == "corrected"]) == {"holds"}
     verdicts = ledger(results, [PAPER]).set_index("id").verdict
     failed = {name: PAPER.by_id[name] for name in verdicts.index[verdicts.isin(["corrected", "contradicted"])]}
-    # Theorem 3's counterexample is a long run of another experiment.
-    corrections = {name for name, claim in PAPER.by_id.items() if claim.correction} - {"curvature.thm3"}
+    corrections = {name for name, claim in PAPER.by_id.items() if claim.correction}
     assert set(failed) == corrections | {"curvature.g.smooth", "curvature.norm.smooth"}
     assert all(claim.finding and claim.stands for claim in failed.values())
     assert all("rank" in claim.model_fields_set for claim in failed.values() if claim.role == "claim")

@@ -104,7 +104,10 @@ def has_curvature(profile: pd.DataFrame, claimed: float) -> Check:
     """Definition 3 near the minimiser: δ(ε)/ε^h stays bounded as ε → 0. So a larger exponent has curvature h too."""
     slopes = profile.dropna(subset="curvature")
     gap, first, second = slopes.gap.iloc[0], slopes.curvature.iloc[0], slopes.curvature.iloc[1]
-    detail = f"δ(ε) has the exponent {first:.2f} at the smallest gap, ε = {gap:.0e}, against at least {claimed:g}"
+    detail = (
+        f"Definition 3 asks only for at least {claimed:g}; "
+        f"the largest curvature, which is the exponent of δ(ε) at ε = {gap:.0e}, is {first:.2f}"
+    )
     if second + 0.01 < first < claimed - ALLOWANCE:
         return not_applicable(f"{detail}, but it still rises as ε falls")
     return fact(first >= claimed - ALLOWANCE, detail, first)

@@ -97,7 +97,7 @@ def no_slower(predicted: float, fits: Floats) -> Check:
 
 def _counterexample(steps: int) -> Iterator[Entry]:
     """Without noise, on w²⁰, the printed bound falls below the iterates."""
-    objective, name = power(20, START), "w²⁰ without noise"
+    objective, name = power(20, START), f"w²⁰, continued by a parabola beyond {START:g}, without noise"
     observe = partial(_by_coordinate, objective)
 
     def curve(schedule: CurvatureSchedule) -> pd.DataFrame:

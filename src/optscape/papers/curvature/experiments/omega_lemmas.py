@@ -54,6 +54,10 @@ def _level_sets() -> Iterator[Entry]:
     yield "curvature.rho", f"{name}, on [−1, 1]", bounded
     yield "curvature.rho", f"{name}, on the whole line", whole
     yield "curvature.rho:corrected", f"{name}, on the whole line", whole
+    for label, function in (("w²", np.square), (name, lopsided)):
+        level, sublevel = curvature.level_set_is_convex(function, (-2, 2), 1.0)
+        yield "curvature.level_set", f"{label}, at ε = 1", level
+        yield "curvature.level_set:corrected", f"{label}, at ε = 1", sublevel
 
 
 def _any_omega() -> Iterator[Entry]:
@@ -80,16 +84,16 @@ def _papers_omega() -> Iterator[Entry]:
         yield "curvature.lemma5", name, curvature.lemma5(omega, reach)
         yield "curvature.lemma5:corrected", name, curvature.lemma5_corrected(omega)
         omega = curvature.appendix_omega(h, reach, mu, 0.0)
-        yield "curvature.lemma18.zero", name, curvature.lemma5(omega, 100 * reach)
-        yield "curvature.lemma18.zero:corrected", name, curvature.lemma5_corrected(omega)
+        yield "curvature.lemma18.zero", name, curvature.lemma5(omega, min(omega.step_limit, 100 * reach))
         for offset in (0.3, 0.0):
             label, omega = f"{name}, τ = {offset:g}", curvature.appendix_omega(h, reach, mu, offset)
             yield "curvature.doubling", label, curvature.doubling_constant(omega, h, reach, mu, offset)
             yield "curvature.lemma17", label, curvature.lemma17(h, reach, mu, offset, tail=mu / 2)
             yield "curvature.lemma17:corrected", label, curvature.lemma17(h, reach, mu, offset, tail=2 / mu)
-            if offset and h < 1:  # At h = 1, a small η has no v.
+            if offset:
                 x = reach * np.geomspace((1e-3 * mu * offset) ** (1 / h), 1, 15)
-                eta = np.append(omega(x) / omega.slope(x) - x, 1e3 * reach)
+                # At h = 1, ω/ω′ − x is constant, and an η that rounding puts below it has no v.
+                eta = np.append(1.001 * (omega(x) / omega.slope(x) - x), 1e3 * reach)
                 yield "curvature.lemma18", label, curvature.lemma18(omega, offset, eta)
     eta, reach, mu = np.geomspace(1e-3, 1, 4), 2.0, 3.0
     for h, limit, formula in ((1e-6, mu * eta / 2, "μη/2"), (1 - 1e-6, mu * reach / 2, "μr/2")):

@@ -1,6 +1,7 @@
 """The results on step sizes that recurrences and small simulations decide: Theorem 1, section 4 and appendix D."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ from optscape.checks.check import Check, Entry, all_of, equal, fact
 from optscape.methods.schedules import PowerSchedule
 from optscape.papers.curvature.lemmas import rates
 from optscape.papers.curvature.lemmas.rates import PrintedSchedule
-from optscape.theory.curvature import Curve
+from optscape.theory.curvature import Curve, Omega
 from optscape.theory.rates import CurvatureSchedule
 
 SCHEDULES = {
@@ -28,9 +29,10 @@ def step_size_checks(rng: np.random.Generator) -> Iterator[Entry]:
     yield from _closed_forms()
     yield from _other_steps_and_v()
     yield from _strongly_convex()
-    exponents, name = worst_case_exponents(POWERS), "the worst of the quadratics with L = 1, under noise"
-    yield "curvature.plain_convex", name, fastest_power(exponents, 0.5)
-    yield "curvature.plain_convex:control", f"{name}, with 0.6 in place of ½", fastest_power(exponents, 0.6)
+    yield from _first_steps()
+    for claim, noise in (("curvature.plain_convex", 1.0), ("curvature.plain_convex:control", 0.0)):
+        name = f"the worst of the quadratics with L = 1, {'under' if noise else 'without'} noise"
+        yield claim, name, fastest_power(worst_case_exponents(POWERS, noise), 0.5)
 
 
 def _almost_sure(rng: np.random.Generator, steps: int = 10_000, runs: int = 100) -> Iterator[Entry]:
@@ -51,8 +53,8 @@ def _closed_forms() -> Iterator[Entry]:
     for name, arguments in SCHEDULES.items():
         schedule = CurvatureSchedule(*arguments)
         yield from _lemma7(f"Theorem 3's steps for {name}", schedule, schedule.v, 1.0, 1000)
-        yield from _lemma8(name, schedule.v, schedule(0), vanishing=True)
-        yield "curvature.lemma8.optimal", name, rates.near_optimal(schedule, schedule.v, 1e6 * schedule.shift)
+        solution = _solved(schedule.v, schedule(0), vanishing=True)
+        yield from _lemma8(name, solution, rates.near_optimal(schedule, schedule.v, 1e6 * schedule.shift), True)
         yield "curvature.lemma9", name, rates.lemma9(PrintedSchedule(*arguments))
         yield "curvature.lemma9:corrected", name, rates.lemma9(schedule)
         yield "curvature.rate.start", name, forgets_the_start(schedule, 1e200)
@@ -62,10 +64,15 @@ def _other_steps_and_v() -> Iterator[Entry]:
     name = "v = 50 (μ = L = 100), and steps that drop tenfold from 1/2L after step 60"
     yield from _lemma7(name, dropping_steps, lambda _: 50.0, 0.0, 100)
     yield from _lemma7("v = 1, and the same steps", dropping_steps, lambda _: 1.0, 0.0, 100)
-    yield from _lemma8("v = √η/(1 + √η)", lambda eta: 1 / (1 + eta**-0.5), 0.1, vanishing=True)
-    yield from _lemma8(
-        "ω = 1 + √x, from n(0) = 0.1", lambda eta: 2 * eta / (1 + (1 + eta) ** 0.5), 0.1, vanishing=False
-    )
+    for name, v, first_step, vanishing in (
+        ("v = √η/(1 + √η)", lambda eta: 1 / (1 + eta**-0.5), 0.1, True),
+        ("ω = 1 + √x", lifted_root_v, 0.1, False),
+        ("ω = 1 + √x", lifted_root_v, 10.0, False),
+    ):
+        solution = _solved(v, first_step, vanishing)
+        optimal = rates.near_rival(solution, PowerSchedule(first_step, 1.0, 1.0), v)
+        optimal = replace(optimal, detail=f"against the steps {first_step:g}/(t + 1), {optimal.detail}")
+        yield from _lemma8(f"{name}, from n(0) = {first_step:g}", solution, optimal, vanishing)
     for name, schedule, horizon, endless in (
         ("n = 0.1/(t + 1)", PowerSchedule(0.1, 1.0, 1.0), 1e12, False),
         ("n = 1/√(t + 1)", PowerSchedule(1.0, 0.5, 1.0), 1e6, True),
@@ -74,6 +81,11 @@ def _other_steps_and_v() -> Iterator[Entry]:
         both = all_of(limit, formula)
         yield "curvature.linear_v", f"c = 2, {name}", both
         yield "curvature.linear_v:corrected", f"c = 2, {name}", both if endless else formula
+
+
+def lifted_root_v(eta: Array) -> Array:
+    """The v of ω = 1 + √x."""
+    return 2 * eta / (1 + (1 + eta) ** 0.5)
 
 
 def dropping_steps(t: Array) -> Array:
@@ -86,13 +98,17 @@ def _lemma7(name: str, schedule: Curve, v: Curve, first: float, steps: int) -> I
     yield "curvature.lemma7:corrected", name, rates.lemma7(schedule, v, 1.0, worst)
 
 
-def _lemma8(name: str, v: Curve, first_step: float, *, vanishing: bool) -> Iterator[Entry]:
-    """`vanishing` says whether η/v(η) → 0, which the correction assumes."""
+def _solved(v: Curve, first_step: float, vanishing: bool) -> pd.DataFrame:
+    """`vanishing` says whether η/v(η) → 0, that is, whether ω(0) = 0."""
     horizon = 1e11 if vanishing else 1e6  # Otherwise C̄ has a positive limit, and later lies within rounding of it.
-    check = rates.lemma8(rates.solve_lemma8(v, first_step, np.append(0, np.geomspace(1, horizon, 23))))
-    yield "curvature.lemma8", name, check
-    if vanishing:
-        yield "curvature.lemma8:corrected", name, check
+    return rates.solve_lemma8(v, first_step, np.append(0, np.geomspace(1, horizon, 23)))
+
+
+def _lemma8(name: str, solution: pd.DataFrame, optimal: Check, vanishing: bool) -> Iterator[Entry]:
+    """Both corrections only add the hypothesis that η/v(η) is `vanishing`."""
+    for form in ("printed", "corrected") if vanishing else ("printed",):
+        yield f"curvature.lemma8:{form}", name, rates.lemma8(solution)
+        yield f"curvature.lemma8.optimal:{form}", name, optimal
 
 
 def forgets_the_start(schedule: CurvatureSchedule, t: float) -> Check:
@@ -110,22 +126,35 @@ def quadratic_distances(mu: Array, steps: Floats, noise: float, first: float) ->
 
 def _strongly_convex() -> Iterator[Entry]:
     """Theorem 3 at h = 1, with v on both sides of 1, where Lemma 7's printed A stops being valid for other steps."""
-    times = np.arange(2001)
     for mu, smoothness, noise, first in ((100.0, 100.0, 1e4, 0.0), (1e4, 1e5, 1.0, 1.0), (0.1, 1.0, 1.0, 100.0)):
         schedule = CurvatureSchedule(1.0, mu / 2, smoothness)
-        distances = quadratic_distances(mu, schedule(times[:-1]), noise, first)
-        curve = pd.DataFrame({"step": times, "distance": distances, "gap": mu * distances / 2})
         name = f"{mu:g}w²/2 + ξw with N = {noise:g}, in exact moments"
-        yield from rates.theorem3_checks(name, schedule, noise, curve.assign(distance_error=0.0, gap_error=0.0))
+        yield from rates.theorem3_checks(name, schedule, noise, _exact_curve(mu, schedule, noise, first))
 
 
-def worst_case_exponents(powers: Sequence[float], t: int = 400) -> dict[float, float]:
+def _first_steps() -> Iterator[Entry]:
+    """Theorem 3 at h = ½ and r = 1 on 50w², which has that curvature for any μ ≤ 100. Each form takes its own Δ."""
+    for mu in (100.0, 1.0):
+        omega, name = Omega(0.5, mu, 1.0), f"50w² from w = 1 without noise, with L = 100, h = ½, r = 1, μ = {mu:g}"
+        for form, kind in (("printed", PrintedSchedule), ("corrected", CurvatureSchedule)):
+            schedule = kind(omega.curvature, omega.beta, 100.0, omega.step_limit)
+            yield f"curvature.thm3:{form}", name, rates.theorem3(schedule, 0.0, _exact_curve(100.0, schedule, 0.0, 1.0))
+
+
+def _exact_curve(mu: float, schedule: CurvatureSchedule, noise: float, first: float) -> pd.DataFrame:
+    times = np.arange(2001)
+    distances = quadratic_distances(mu, schedule(times[:-1]), noise, first)
+    curve = pd.DataFrame({"step": times, "distance": distances, "gap": mu * distances / 2})
+    return curve.assign(distance_error=0.0, gap_error=0.0)
+
+
+def worst_case_exponents(powers: Sequence[float], noise: float, t: int = 400) -> dict[float, float]:
     """For the steps 1/(2(t + 1)^p): the exponent at which the worst averaged gap falls from t to 10t.
 
-    The worst is over all μw²/2 + ξw with μ ≤ 1. No curvature holds for them with common constants.
+    The worst is over all μw²/2 + ξw with μ ≤ 1 and E ξ² = `noise`. No curvature holds for them with common constants.
     """
     mu, times = np.geomspace(1e-4, 1, 41), np.arange(20 * t)
-    gaps = mu / 2 * quadratic_distances(mu, 0.5 * (times[:, None, None] + 1.0) ** -np.c_[list(powers)], 1.0, 1.0)
+    gaps = mu / 2 * quadratic_distances(mu, 0.5 * (times[:, None, None] + 1.0) ** -np.c_[list(powers)], noise, 1.0)
     early, late = (gaps[each + 1 : 2 * each + 1].mean(axis=0).max(axis=1) for each in (t, 10 * t))
     return dict(zip(powers, np.log10(early / late), strict=True))
 

@@ -42,6 +42,13 @@ def farthest_point_recedes(function: Curve, ends: tuple[float, float], levels: F
     return at_most("ρ(ε) ≤ ρ at the next larger ε", rho[:-1], rho[1:], at=levels[:-1])
 
 
+def level_set_is_convex(function: Curve, ends: tuple[float, float], level: float) -> tuple[Check, Check]:
+    """Whether {a = ε}, and whether {a ≤ ε}, holds the segment between the points on each side of 0 where a = ε."""
+    left, right = (brentq(lambda w: function(w) - level, 0, end, xtol=1e-14) for end in ends)
+    between, where = function(np.linspace(left, right, 101)[1:-1]), f"between w = {left:.3g} and {right:.3g}"
+    return equal(f"a = ε {where}", between, level), at_most(f"a ≤ ε {where}", between, level)
+
+
 def lemma3(mu: float, gaps: Floats, squares: Floats) -> Check:
     """A μ-strongly convex function is ω-convex for ω(x) = 2x/μ."""
     return separable(Omega(1.0, mu, 1.0), gaps, squares)

@@ -113,6 +113,13 @@ def near_optimal(schedule: Curve, v: Curve, horizon: float) -> Check:
     return at_most("C ≤ twice the least possible C", actual, 2 * least)
 
 
+def near_rival(solution: pd.DataFrame, rival: Curve, v: Curve) -> Check:
+    """The C of a `solve_lemma8` ends within a factor 2 of the C of the `rival` schedule."""
+    last = solution.iloc[-1]
+    other = lemma7_integrals(rival, v, np.array([last.time]))[1][0]
+    return at_most("C ≤ twice the other schedule's C in the end", last.actual, 2 * other)
+
+
 def linear_v(schedule: Curve, slope: float, horizon: float) -> tuple[Check, Check]:
     """For v = cη: whether C has reached 1/c by the `horizon`, and whether it is (1 − exp(−M))/c."""
     total, filtered = lemma7_integrals(schedule, lambda eta: slope * eta, horizon * np.array([0.01, 0.1, 1]))
@@ -162,7 +169,8 @@ def theorem3(schedule: CurvatureSchedule, noise: float, curve: pd.DataFrame) -> 
 def theorem3_checks(name: str, schedule: CurvatureSchedule, noise: float, curve: pd.DataFrame) -> Iterator[Entry]:
     """One run with the corrected steps tests both forms."""
     printed = printed_with_steps_of(schedule)
-    yield "curvature.thm3", f"{name}, taking L = {printed.smoothness:.4g}", theorem3(printed, noise, curve)
+    raised = f", with L raised from {schedule.smoothness:.4g} to {printed.smoothness:.4g} to give the corrected steps"
+    yield "curvature.thm3", name + (raised if schedule.curvature < 1 else ""), theorem3(printed, noise, curve)
     yield "curvature.thm3:corrected", name, theorem3(schedule, noise, curve)
 
 
