@@ -135,7 +135,7 @@ def counts(entries: list[Entry]) -> dict[str, int]:
 
 
 def findings(entries: list[Entry]) -> list[Entry]:
-    """The papers' claims that fail: central ones first, then by rank, and within it theorems first.
+    """The papers' claims that fail: central ones first unless they are misprints, then by rank, theorems first.
 
     A consequence is a finding of its own only if its cause does not fail.
     """
@@ -143,7 +143,7 @@ def findings(entries: list[Entry]) -> list[Entry]:
     return sorted(
         failed,
         key=lambda each: (
-            not each.claim.central,
+            not each.claim.central or each.claim.rank == "misprint",
             list(RANKS).index(each.claim.rank),
             _weight(each.claim.place),
             not each.claim.finding,
