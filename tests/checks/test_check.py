@@ -26,3 +26,11 @@ def test_sampling_error_excuses_only_what_it_can_explain():
 def test_hypotheses_come_first_and_a_violation_beats_the_rest():
     assert (unmet({"a": True, "b": False}) or fact(False, "")).detail == "needs b"
     assert all_of(fact(True, ""), not_applicable(""), fact(False, "")).outcome == "violated"
+
+
+def test_a_point_that_is_too_noisy_to_tell_is_counted_and_not_quoted():
+    check = at_most("f ≤ 1", [0.5, 1.7, 1.01], 1.0, errors=[0.01, 1.0, 0.01], at=[1, 2, 3], unit="step")
+    assert (check.outcome, check.measured) == ("holds", 1.01)
+    assert check.detail.startswith("f ≤ 1: holds within sampling error")
+    assert check.detail.endswith("at step 3 (tightest of 3, apart from 1 too noisy to tell)")
+    assert at_most("f ≤ 1", [0.5, 9.0], 1.0, errors=[0.01, 1.0]).outcome == "violated"

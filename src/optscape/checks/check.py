@@ -56,9 +56,20 @@ def fact(true: bool, detail: str, measured: float = np.nan, *, brief: str = "") 
 
 
 def at_most(
-    what: str, measured: Array, limit: Array, *, errors: Array = 0.0, floor: Array = 0.0, at: Array = None
+    what: str,
+    measured: Array,
+    limit: Array,
+    *,
+    errors: Array = 0.0,
+    floor: Array = 0.0,
+    at: Array = None,
+    unit: str = "",
 ) -> Check:
-    """measured ≤ limit at every point, up to rounding, an absolute `floor` and the standard `errors` of a sample."""
+    """measured ≤ limit at every point, up to rounding, an absolute `floor` and the standard `errors` of a sample.
+
+    `at` labels the points, and `unit` says what those labels are, such as "step". The detail counts the points whose
+    margin of error exceeds the limit itself, and quotes one of the others if it can.
+    """
     measured, limit, errors, floor = (a.ravel() for a in np.broadcast_arrays(measured, limit, errors, floor))
     if not measured.size:
         return not_applicable(f"no point to test {what} on")
@@ -69,16 +80,20 @@ def at_most(
         size = np.maximum(np.abs(measured), np.abs(limit))
         closeness = np.nan_to_num((measured - limit) / size, nan=1.0)
     violated = bool(failing.any())
-    resolved = (size > 1e3 * floor) & (limit < np.inf)
+    noisy = (half > np.abs(limit) + floor) & (limit != 0) & (measured + half > limit)
+    resolved = (size > 1e3 * floor) & (limit < np.inf) & ~noisy
     worst = int(np.argmax(np.where(failing if violated else resolved, closeness, -np.inf)))
     value, bound = float(measured[worst]), float(limit[worst])
     low, high = (value - float(half[worst]), value + float(half[worst])) if errors.any() else (np.nan, np.nan)
-    detail = f"{_judged(what, violated)} {value:.4g}" + (f" ± {half[worst]:.2g}" if errors.any() else "")
+    excused = not violated and value > bound and half[worst] > 0
+    detail = f"{what}: holds within sampling error, with" if excused else _judged(what, violated)
+    detail += f" {value:.4g}" + (f" ± {half[worst]:.2g}" if errors.any() else "")
     detail += f" against {bound:.4g}"
     if at is not None:
-        detail += f" at {np.ravel(at)[worst]:.6g}"
+        detail += f" at {unit}".rstrip() + f" {np.ravel(at)[worst]:.6g}"
     if measured.size > 1:
-        detail += f" ({'worst' if violated else 'tightest'} of {measured.size})"
+        aside = f", apart from {noisy.sum()} too noisy to tell" if noisy.any() and not violated else ""
+        detail += f" ({'worst' if violated else 'tightest'} of {measured.size}{aside})"
     return Check("violated" if violated else "holds", detail, value, bound, low, high)
 
 

@@ -1,5 +1,6 @@
 """Run a guarantee's method, and hold the outcome against what the guarantee claims."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -98,9 +99,8 @@ def _judge(
     curve = pd.DataFrame({"step": steps, "value": gap.mean, "error": gap.error, "bound": bound})
     first = bound[0] if np.isfinite(bound[0]) else gap.mean[0]  # A bound like 1/n says nothing about the start.
     floor, later = FLOOR * first + problem.resolution, curve[1:]
-    checks = [
-        at_most("f − f* ≤ bound, by step", later.value, later.bound, errors=later.error, floor=floor, at=later.step)
-    ]
+    by_step = partial(at_most, at=steps[1:], unit="step")
+    checks = [by_step("f − f* ≤ bound", later.value, later.bound, errors=later.error, floor=floor)]
     if energy is not None and excess is not None:
         sigma = guarantee.noise.multiplicative
         share = contraction_gap(guarantee.method.coefficients(steps[:-1]), problem.aiming, sigma)
@@ -108,8 +108,7 @@ def _judge(
         with np.errstate(invalid="ignore"):
             after = kept + excess.mean[:-1]
         floor = floor + 1e-13 * energy.mean[:-1]
-        what = "Lyapunov decrease, by step"
-        checks.append(at_most(what, after, kept + inflow, errors=excess.error[:-1], floor=floor, at=steps[1:]))
+        checks.append(by_step("Lyapunov decrease", after, kept + inflow, errors=excess.error[:-1], floor=floor))
     return Verification(unmet(guarantee.hypotheses) or all_of(*checks), curve)
 
 

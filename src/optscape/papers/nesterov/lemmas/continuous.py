@@ -49,8 +49,8 @@ def theorem6(problem: Problem, path: pd.DataFrame) -> Check:
         return skipped
     allowed = path.lyapunov[:-1].to_numpy() * np.exp(-(problem.aiming**0.5) * np.diff(path.time))
     return all_of(
-        at_most("f − f* ≤ bound, by time", path.value[1:], path.bound[1:], floor=floor, at=path.time[1:]),
-        at_most("Lyapunov decrease, by time", path.lyapunov[1:], allowed, floor=floor, at=path.time[1:]),
+        at_most("f − f* ≤ bound", path.value[1:], path.bound[1:], floor=floor, at=path.time[1:], unit="time"),
+        at_most("Lyapunov decrease", path.lyapunov[1:], allowed, floor=floor, at=path.time[1:], unit="time"),
         at_most("largest f − f* ≤ its first value", path.value.max(), path.value[0], floor=problem.resolution),
     )
 
@@ -76,9 +76,9 @@ def theorem8(problem: Problem, path: pd.DataFrame, alpha: float, delta: float, c
         detail = f"the path comes to rest where f − f* = {end.value:.3g}, and U ends at {level:.3g}"
         return fact(False, detail, end.value)
     bound = (1.5 * alpha + entry.distance_squared) * np.exp(problem.aiming**0.5 * (entry.time - later.time))
-    what = f"f − f* ≤ bound after T = {entry.time:.3g}, by time"
+    what = f"f − f* ≤ bound after T = {entry.time:.3g}"
     return all_of(
-        at_most(what, later.value, bound, floor=problem.resolution, at=later.time),
+        at_most(what, later.value, bound, floor=problem.resolution, at=later.time, unit="time"),
         at_most("the path stays in U after T", later.value.max(), level),
     )
 
@@ -94,7 +94,7 @@ def gradient_flow(problem: Problem, start: Floats, times: Floats) -> Check:
     bound = gap[0] * np.exp(-problem.aiming * times[1:])
     floor = SOLVER_FLOOR * gap[0] + problem.resolution
     return unmet({"f(x₀) < α": gap[0] < problem.level}) or at_most(
-        "f − f* ≤ bound, by time", gap[1:], bound, floor=floor, at=times[1:]
+        "f − f* ≤ bound", gap[1:], bound, floor=floor, at=times[1:], unit="time"
     )
 
 

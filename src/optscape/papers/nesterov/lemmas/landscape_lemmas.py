@@ -133,7 +133,7 @@ def lemma22(sequence: Floats, rate: float, inflow: float) -> Check:
     """xₙ₊₁ ≤ a·xₙ + b gives xₙ ≤ aⁿx₀ + b/(1 − a)."""
     steps = np.arange(len(sequence))
     return unmet({"0 < a < 1": 0 < rate < 1, "b ≥ 0": inflow >= 0}) or at_most(
-        "xₙ ≤ aⁿx₀ + b/(1 − a), by n", sequence, rate**steps * sequence[0] + inflow / (1 - rate), at=steps
+        "xₙ ≤ aⁿx₀ + b/(1 − a)", sequence, rate**steps * sequence[0] + inflow / (1 - rate), at=steps, unit="step"
     )
 
 
