@@ -8,6 +8,7 @@ import pytest
 
 from optscape import MLP, Objective, Regression
 from optscape.papers.nesterov.experiments.problems import (
+    disc_problem,
     fading_problem,
     quadratic_problem,
     rippled_problem,
@@ -15,6 +16,7 @@ from optscape.papers.nesterov.experiments.problems import (
 )
 from optscape.papers.nesterov.lemmas import critical_points as critical
 from optscape.papers.nesterov.lemmas import landscape_lemmas as lemmas
+from optscape.papers.nesterov.lemmas.regularity import has_no_kink, lemma24_on_a_slit_plane
 
 POINTS = np.random.default_rng(0).normal(size=(300, 2))
 BOWL, RIPPLED, CIRCLE = quadratic_problem([0.5, 1.0]), rippled_problem(), sphere_problem(2.0)
@@ -42,6 +44,17 @@ def test_an_understated_smoothness_turns_lemma24s_fourth_part():
     assert [check.outcome for check in checks] == ["holds", "violated"]
 
 
+def test_a_slit_refutes_lemma24s_sixth_part_only_if_it_cuts_into_the_minimisers():
+    sample = disc_problem().at([[0, 0], [0.75, 0.1], [0.75, -0.1], [0, 2]])
+    assert [lemma24_on_a_slit_plane(sample, tip).outcome for tip in (0.7, 0.8)] == ["violated", "holds"]
+    assert lemma24_on_a_slit_plane(sample, 0.7, every=True).unmet
+
+
+def test_a_kink_is_told_from_a_jump_in_curvature():
+    shapes = np.cos, lambda t: np.maximum(t, 0) ** 2, lambda t: np.abs(t) ** 1.5, np.abs
+    assert [has_no_kink(shape).outcome for shape in shapes] == ["holds", "holds", "violated", "violated"]
+
+
 def test_a_convex_function_is_not_called_otherwise():
     assert [lemmas.not_convex(each.at(POINTS)).outcome for each in (RIPPLED, BOWL)] == ["holds", "violated"]
 
@@ -61,6 +74,7 @@ def test_critical_points_of_networks():
     assert [critical.is_critical(regression, w).outcome for w in (centred, zero)] == ["holds", "violated"]
     assert critical.is_no_strict_saddle(regression, centred).outcome == "holds"
     assert critical.hessian_vanishes(regression, centred).measured == pytest.approx(2)  # That of the output bias.
+    assert critical.is_no_strict_saddle(regression, zero).measured == pytest.approx(-2 * regression.targets.mean())
 
     shallow = replace(regression, apply=MLP([2, 2, 1]))
     saddle = critical.with_mean_output(shallow, critical.with_zero_layers(shallow.apply.init(0), range(2)))

@@ -10,7 +10,7 @@ from optscape.papers.nesterov.experiments.controls import check_controls
 from optscape.papers.nesterov.experiments.heavy_ball import decay
 from optscape.papers.nesterov.experiments.hierarchy import hierarchy
 from optscape.papers.nesterov.experiments.landscape_lemmas import check_lemmas
-from optscape.papers.nesterov.experiments.multiplicative_noise import multiplicative_noise
+from optscape.papers.nesterov.experiments.multiplicative_noise import keeps_theorem11, multiplicative_noise
 from optscape.settings.lemmas import Lemmas
 
 
@@ -26,7 +26,16 @@ def failures(result):
 
 @pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.thorough) for seed in range(1, 10))])
 def test_the_lemmas_on_the_smallest_cloud(seed):
-    corrected = "lemma5", "remark17", "lemma24.4", "critical.deep", "critical.hessian"
+    corrected = (
+        "ex2.smooth",
+        "ex3.distance",
+        "lemma5",
+        "remark17",
+        "lemma24.4",
+        "lemma24.6",
+        "critical.deep",
+        "critical.hessian",
+    )
     assert failures(check_lemmas(Lemmas(points=200, seed=seed))) == dict.fromkeys(corrected, "corrected")
 
 
@@ -39,6 +48,10 @@ def test_every_rule_for_the_figures_has_a_control():
     assert failures(result) == {}
     figures = {name for name in CLAIMS if name.startswith(("nesterov.fig1", "nesterov.fig2", "nesterov.fig4"))}
     assert set(result["checks"].query("form == 'control'").claim) == figures
+
+
+def test_small_multiplicative_noise_keeps_theorem11_only_at_a_smaller_step():
+    assert [keeps_theorem11(0.9, eta).outcome for eta in (0.19 / 1.81, 1.0)] == ["holds", "violated"]
 
 
 @pytest.mark.thorough

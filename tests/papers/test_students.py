@@ -174,6 +174,21 @@ def test_curves_that_rounding_decides_can_bear_a_claim_out_but_not_refute_it():
     assert "rounding decides the direction for 2 of 2" in found["varied"].detail
 
 
+def test_curvatures_vary_if_they_differ_by_more_than_their_quotients_err():
+    def steep(t):
+        return t**2 + 10 * t**4  # At the spacing 0.01, its quotient is 0.1% above its φ″(0) of 2.
+
+    assert findings(np.square, steep)["varied"].outcome == "violated"
+    assert findings(np.square, lambda t: 1.01 * steep(t))["varied"].outcome == "holds"
+
+
+def test_the_aiming_estimate_lies_below_a_parabolas_curvature_only_if_the_grid_has_a_lower_point():
+    t = np.arange(-101, 102) * 0.01
+    near, far = (difference_estimates(t, (t + shift) ** 2 / 2).dropna() for shift in (0.001, 0.02))
+    np.testing.assert_allclose(near.aiming, 1)
+    np.testing.assert_allclose(far.aiming, 1 - 0.02**2 / far.t**2, atol=1e-9)
+
+
 def test_each_rule_rejects_its_negative_control():
     checks = check_controls()["checks"]
     assert set(checks.claim) == {f"nesterov.fig3.{name}" for name in ("final_loss", *RULES)}

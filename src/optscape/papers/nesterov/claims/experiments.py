@@ -38,7 +38,11 @@ def similar_decay(paths: pd.DataFrame) -> Check:
     steps = (paths.step + 1).where(paths.value >= SETTLED, 1).groupby(paths.step_size.to_numpy()).max()
     times = steps * np.sqrt(steps.index.to_numpy())
     ratio = times.max() / times.min()
-    detail = f"the times n√η until f stays below {SETTLED:g} run from {times.min():.3g} to {times.max():.3g}"
+    others = steps * steps.index.to_numpy()
+    detail = (
+        f"the times n√η until f stays below {SETTLED:g} run from {times.min():.3g} to {times.max():.3g}, "
+        f"a factor of {ratio:.2f} (in nη the factor is {others.max() / others.min():.2f})"
+    )
     return fact(ratio <= 2, detail, ratio, brief=f"ratio {ratio:.2f}")
 
 

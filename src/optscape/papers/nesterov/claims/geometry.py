@@ -101,7 +101,7 @@ def faster_with_prescribed(curves: list[pd.DataFrame]) -> Check:
         [curve.tail(len(curve) // 100 + 1)[["loss", "prescribed_loss"]].mean() for curve in curves]
     ).dropna()
     if len(late) < 2:
-        return not_applicable("needs two students with a prescribed momentum")
+        return not_applicable("it needs two students with a prescribed momentum")
     gain, low, high = map(float, mean_interval(np.log10(late.loss / late.prescribed_loss).to_numpy()))
     detail = (
         f"with the prescribed ρ the loss ends {abs(gain):.1f} decades {'lower' if gain > 0 else 'higher'} "

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from optscape.checks.check import Check, fact, not_applicable, unmet
+from optscape.checks.check import ROUNDING, Check, fact, not_applicable, unmet
 from optscape.checks.variants import Finding
 
 NEAR = 0.1
@@ -14,7 +14,7 @@ NEAR = 0.1
 STALLED = 1e-8
 """Figure 3 is about weights very close to the minimisers, so students above this loss say nothing on it."""
 LARGER = 0.05
-"""The margin by which the aiming constant must win. Without one it could not lose: its estimate is a mean of φ″."""
+"""The margin by which the aiming constant must win. At a minimiser its estimate is a mean of φ″, so it cannot lose."""
 NOTHING = 0.01
 """The share of a curvature or of a loss that counts as 0."""
 
@@ -67,13 +67,22 @@ def _aiming(lines: list[pd.DataFrame]) -> Check:
 
 
 def _varied(lines: list[pd.DataFrame]) -> Check:
+    """The paper names no size, so any difference counts that the error of the difference quotients cannot explain."""
     if len(lines) < 2:
-        return not_applicable("needs two students near their minimisers", brief="one student")
+        return not_applicable("it needs two students near their minimisers", brief="one student")
     sizes = np.abs([_centre(line).second_derivative for line in lines])
     spread = sizes.max() / sizes.min() if sizes.min() else np.inf
     factor = f"{spread:,.{1 if spread < 10 else 0}f}"
     detail = f"φ″(0) runs from {sizes.min():.2g} to {sizes.max():.2g}, a factor of {factor}, over {len(lines)} students"
-    return fact(spread > 2, detail, spread, brief=f"factor {factor}")
+    errors = np.array([_quotient_error(line) for line in lines]) + ROUNDING * sizes
+    detail += f", and its error is at most {errors.max():.1g}"
+    return fact((sizes - errors).max() > (sizes + errors).min(), detail, spread, brief=f"factor {factor}")
+
+
+def _quotient_error(line: pd.DataFrame) -> float:
+    """How much φ″(0) changes if the spacing is doubled. That quotient is the mean of three, weighted 1, 2, 1."""
+    middle = len(line) // 2
+    return float(np.abs(np.diff(line.second_derivative.iloc[middle - 1 : middle + 2], 2)).sum() / 4)
 
 
 def _flat(lines: list[pd.DataFrame]) -> Check:

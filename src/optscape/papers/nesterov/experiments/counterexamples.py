@@ -115,7 +115,7 @@ def _lemmas(mu: float, epsilon: float) -> dict[tuple[str, str], Claim]:
         return mu**0.5 * (run.gaps + dot(mixed, mixed) / 2), -change
 
     return {
-        ("nesterov.thm6", "Lyapunov decrease"): energy_decrease,
+        ("nesterov.thm6", "the ODE's Lyapunov decrease at each state"): energy_decrease,
         ("nesterov.lemma10", "inequality (7)"): lambda run: (-bend(run)[0], epsilon * bend(run)[1]),
         ("nesterov.lemma19", "f ≤ its tangent parabola"): bend,
         ("nesterov.lemma24.2", "PL inequality"): lambda run: (2 * mu * run.gaps, dot(run.gradients, run.gradients)),

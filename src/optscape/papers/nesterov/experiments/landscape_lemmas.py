@@ -13,6 +13,7 @@ from optscape.papers.nesterov.experiments import problems
 from optscape.papers.nesterov.experiments.critical_points import network_checks
 from optscape.papers.nesterov.lemmas import landscape_lemmas as lemmas
 from optscape.papers.nesterov.lemmas.oscillating_checks import oscillating_name, oscillating_problem
+from optscape.papers.nesterov.lemmas.regularity import has_no_kink, lemma24_on_a_slit_plane
 from optscape.settings.lemmas import Lemmas
 from optscape.theory.problem import Sample
 
@@ -28,7 +29,14 @@ def check_lemmas(settings: Lemmas) -> Result:
     rng = np.random.default_rng(settings.seed)
     cloud = rng.normal(size=(settings.points, 3))
     samples = _samples(cloud)
-    groups = _examples(samples), _manifolds(samples, cloud), _inequalities(samples), _controls(samples), _recursions()
+    groups = (
+        _examples(samples),
+        _regularity(samples, cloud),
+        _manifolds(samples, cloud),
+        _inequalities(samples),
+        _controls(samples),
+        _recursions(),
+    )
     entries = [(f"nesterov.{claim}", name, check) for group in groups for claim, name, check in group]
     return {"checks": check_table([*entries, *network_checks(rng)])}
 
@@ -65,6 +73,26 @@ def _examples(samples: Samples) -> Iterator[Entry]:
     yield "pl.quadratic:control", WAVY, lemmas.pl_is_aiming(samples[WAVY])
 
 
+def _regularity(samples: Samples, cloud: Floats) -> Iterator[Entry]:
+    def product(t: Floats) -> Floats:
+        return samples[PRODUCT].problem.at(np.stack([1 + t, np.ones(3)], axis=1)).gap
+
+    def distance(t: Floats) -> Floats:
+        return np.asarray(np.linalg.norm(samples[SPHERE].problem.at(np.outer(1 + t, [0.6, 0.8, 0])).offset, axis=1))
+
+    yield "ex2.smooth", "(1 + |x|)·y²/2, along x through (0, 1)", has_no_kink(lambda t: (1 + np.abs(t)) / 2)
+    for form in ("printed", "corrected"):
+        yield f"ex2.smooth:{form}", f"{PRODUCT}, along x through (1, 1)", has_no_kink(product)
+    yield "ex3.distance", "the distance to the unit sphere, across it", has_no_kink(distance)
+    yield "ex3.distance:corrected", f"{SPHERE}, across it", has_no_kink(lambda t: distance(t) ** 2)
+
+    disc = problems.disc_problem().at(np.vstack([[0, 0], cloud[:, :2]]))
+    for domain, tip in (("the plane without the ray from (½, 0) to the right", 0.5), ("the whole plane", np.inf)):
+        name = f"max(0, ‖x‖² − 1)² on {domain}"
+        yield "lemma24.6", name, lemma24_on_a_slit_plane(disc, tip)
+        yield "lemma24.6:corrected", name, lemma24_on_a_slit_plane(disc, tip, every=True)
+
+
 def _manifolds(samples: Samples, cloud: Floats) -> Iterator[Entry]:
     plane, radii, ellipse = cloud[:, :2], (1.0, 0.1, 0.01, 0.001), samples[ELLIPSE]
     bent = Objective(lambda p: (p[1] - p[0] ** 4) ** 2)
@@ -83,6 +111,8 @@ def _manifolds(samples: Samples, cloud: Floats) -> Iterator[Entry]:
     ):
         yield "lemma5", name, lemmas.lemma5(sample, dimension)
         yield "lemma5:corrected", name, lemmas.lemma5(sample, dimension, needs_margin=True)
+    yield "lemma5.convex", ELLIPSE, lemmas.not_convex(ellipse)
+    yield "lemma5.convex:control", f"{BOWL}, whose k is 0", lemmas.not_convex(samples[BOWL])
     for name, sample in ((ELLIPSE, ellipse), (f"1 + {FADING}", lifted)):
         yield "remark17", name, lemmas.remark17(sample, 0.0)
         yield "remark17:corrected", name, lemmas.remark17(sample, sample.problem.minimum)
@@ -105,7 +135,7 @@ def _inequalities(samples: Samples) -> Iterator[Entry]:
     for name, sample in samples.items():
         checks = {
             "lemma7": lemmas.lemma7(sample),
-            "lemma10": lemmas.lemma10(sample),
+            "lemma10": lemmas.lemma10(_in_a_ball(name, sample)),
             "lemma19": lemmas.lemma19(sample),
             "lemma21": lemmas.lemma21(sample, additive=0.3, multiplicative=1.0),
             "lemma24.1": lemmas.lemma24_convex_is_aiming(sample),
@@ -115,7 +145,15 @@ def _inequalities(samples: Samples) -> Iterator[Entry]:
             "lemma24.5": lemmas.lemma24_one_minimiser(sample, lemmas.strong_quasar_constant(sample)),
             "lemma24.6": lemmas.lemma24_star_shaped(sample, lemmas.quasar_constant(sample)),
         }
+        checks["lemma24.6:corrected"] = checks["lemma24.6"]  # The whole space is star-shaped about every point.
         yield from ((claim, name, check) for claim, check in checks.items())
+
+
+def _in_a_ball(name: str, sample: Sample) -> Sample:
+    """With a lower bound on the Hessian in a ball that holds the cloud, where the problem's own constant gives none."""
+    radius = np.linalg.norm(sample.points, axis=1).max()
+    least = {PRODUCT: -(radius**2) / 2 - radius, MATRIX: -2 * radius**2 - 2 * radius, ELLIPSE: -12.0}
+    return replace(sample.problem, convexity=least[name], level=np.inf).at(sample.points) if name in least else sample
 
 
 def _controls(samples: Samples) -> Iterator[Entry]:

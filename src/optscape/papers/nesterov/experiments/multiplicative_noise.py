@@ -20,7 +20,7 @@ from optscape.papers.nesterov.experiments.problems import (
     strained_problem,
 )
 from optscape.papers.nesterov.settings.theory import Multiplicative
-from optscape.theory.guarantees import theorem15
+from optscape.theory.guarantees import theorem11, theorem15
 from optscape.theory.moments import exact_moments, growth_factor, growth_factors
 from optscape.theory.verification import verify, verify_exactly
 
@@ -76,6 +76,9 @@ def _methods(mu: float, sigma: float) -> dict[str, Method]:
 def _rates() -> Iterator[Entry]:
     for form, sigma in (("printed", 0.5), ("printed", 2.0), ("corrected", 2.0), ("corrected", 5.0), ("control", 0.0)):
         yield f"nesterov.needs_agnes:{form}", f"quadratics, σₘ = {sigma:g}", loses_acceleration(sigma)
+    for sigma in (0.5, 0.9):
+        name = f"{quadratic_name([0.01, 1])}, σₘ = {sigma:g}, at η = (1 − σₘ²)/(L(1 + σₘ²))"
+        yield "nesterov.needs_agnes:corrected", name, keeps_theorem11(sigma, (1 - sigma**2) / (1 + sigma**2))
     for mu, sigma in ((0.01, 0.5), (0.01, 2.0), (1e-4, 5.0), (1.0, 2.0)):
         name = f"quadratics with L/μ = {1 / mu:g}, σₘ = {sigma:g}"
         yield "nesterov.thm15.rate", name, accelerated_rate(_methods(mu, sigma)["agnes"], mu, sigma)
@@ -90,6 +93,14 @@ def _rates() -> Iterator[Entry]:
 def accelerated_rate(method: Method, mu: float, sigma: float) -> Check:
     factor = growth_factor(np.geomspace(mu, 1, 20), method, GaussianNoise(multiplicative=sigma))
     return at_most("growth of E f per step ≤ 1 − √(μ/L)/(1 + σₘ²)", factor, 1 - mu**0.5 / (1 + sigma**2))
+
+
+def keeps_theorem11(sigma: float, step_size: float) -> Check:
+    """Its bound on the exact E f, at L = 1, although the gradients have multiplicative noise."""
+    eigenvalues = [0.01, 1.0]
+    promise = theorem11(quadratic_problem(eigenvalues), step_size)
+    noisy = replace(promise, noise=GaussianNoise(multiplicative=sigma), has_lyapunov=False)
+    return verify_exactly(noisy, eigenvalues, [1.0, 1.0], 100).check
 
 
 def loses_acceleration(sigma: float) -> Check:

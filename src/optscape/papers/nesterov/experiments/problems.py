@@ -57,6 +57,14 @@ def sphere_problem(mu: float) -> Problem:
     return Problem(sphere_distance(mu), mu, mu, -mu, flat=False, level=mu / 8, resolution=1e-30)
 
 
+def disc_problem() -> Problem:
+    """max(0, ‖x‖² − 1)² is convex, and least on the whole unit disc."""
+    objective = Objective(
+        lambda x: jnp.maximum(x @ x - 1, 0) ** 2, 0.0, lambda x: x / jnp.maximum(jnp.linalg.norm(x), 1)
+    )
+    return Problem(objective, math.inf, 8.0, 0.0, flat=False)
+
+
 def ellipse_problem(level: float) -> Problem:
     """For a level up to (11/36)², beyond which the closest point is not unique."""
     share, root = np.linspace(0, 1, 100_001), math.sqrt(level)

@@ -15,7 +15,7 @@ CASES = {
     "final_loss": ("parabolas at a loss near 1e-6", [(1.0, 0.0)] * 2, 1e-3),
     "convex": ("wells that are concave beyond |t| = 0.053", [(1.0, 30.0)] * 2, 1e-5),
     "aiming": ("parabolas, whose two constants are equal", [(1.0, 0.0), (2.0, 0.0)], 1e-5),
-    "varied": ("two equal parabolas", [(1.0, 0.0)] * 2, 1e-5),
+    "varied": ("wells of different shapes with the same φ″(0)", [(1.0, 0.0), (1.0, 10.0)], 1e-5),
     "flat": ("a steep parabola and a shallow one", [(1.0, 0.0), (1e-3, 0.0)], 1e-5),
     "line": ("parabolas, whose lines pass through their minimisers", [(1.0, 0.0), (2.0, 0.0)], 1e-5),
 }
