@@ -83,10 +83,22 @@ def test_on_random_ledgers_the_counts_are_the_tallys_and_no_failure_is_lost(seed
     assert {each.id for each in found} == {name for name in own if claims[name].get("cause") not in failed}
 
 
+def test_a_central_failure_comes_first_unless_it_is_a_misprint():
+    claims = {
+        "slip": {"claim": "a", "rank": "misprint", "central": True},
+        "aside": {"claim": "b", "rank": "result"},
+        "main": {"claim": "c", "rank": "constant", "central": True},
+    }
+    papers, checks = [Paper(title="Mine", claims=claims)], check_table([(name, "p", FAILS) for name in claims])
+    entries = read_entries(papers, ledger([checks], papers), checks)
+    assert [entry.id for entry in findings(list(entries.values()))] == ["main", "aside", "slip"]
+
+
 def test_a_place_stands_only_if_nothing_in_it_is_in_doubt():
     places = {"a": "Theorem 1", "b": "Theorem 1, second part", "c": "Section 3", "d": "Theorem 12"}
+    places |= {"e": "Lemma 4", "f": "Lemmas 2 and 4"}
     papers = [Paper(title="Mine", claims={name: {"claim": name, "place": place} for name, place in places.items()})]
-    checks = check_table([(name, "p", FAILS if name == "b" else HOLDS) for name in places])
+    checks = check_table([(name, "p", FAILS if name in "bf" else HOLDS) for name in places])
     (standing,) = standings(papers, read_entries(papers, ledger([checks], papers), checks))
     assert standing.intact == "All that was checked holds in Theorem 12 and Section 3."
 
