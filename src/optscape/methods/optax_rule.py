@@ -1,5 +1,6 @@
 """The step rule of a user's optimiser, which follows optax's convention."""
 
+import inspect
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -94,11 +95,15 @@ def moved(optimiser: Optimiser, loss: Function, parameters: Tree, memory: Tree, 
     return State(scored_point(parameters, memory), parameters, memory)
 
 
-def searched(memory: Tree) -> tuple[Array, Tree] | None:
-    """The value and gradient at the parameters, where a line search has had the last word and kept them."""
-    while type(memory) is tuple and memory:  # A chain.
-        memory = memory[-1]
-    is_search = isinstance(memory, optax.ScaleByZoomLinesearchState | optax.ScaleByBacktrackingLinesearchState)
+def searched(optimiser: Optimiser, memory: Tree) -> tuple[Array, Tree] | None:
+    """The value and gradient at the parameters, where one of optax's line searches had the last word and kept them.
+
+    The state alone cannot tell: a user's wrapper may hand on a search's state, and yet move somewhere else.
+    """
+    update: Any = optimiser.update
+    while getattr(update, "__code__", None) is optax.chain(optax.identity()).update.__code__ and memory:
+        update, memory = inspect.getclosurevars(update).nonlocals.get("update_fns", [None])[-1], memory[-1]
+    is_search = getattr(update, "__module__", None) == optax.scale_by_zoom_linesearch.__module__
     return (memory.value, memory.grad) if is_search and memory.grad is not None else None
 
 

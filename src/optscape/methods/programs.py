@@ -101,7 +101,7 @@ class _Theirs:
 
     def step(self, optimiser: Any, state: State, loss: Function, _: Array) -> tuple[State, Array | None]:
         optimiser, (_, parameters, memory) = runnable(optimiser, self.model.lookahead), state
-        fresh, known = partial(jax.value_and_grad(loss), parameters), optax_rule.searched(memory)
+        fresh, known = partial(jax.value_and_grad(loss), parameters), optax_rule.searched(optimiser, memory)
         first_call: Array = 1
         if known is None or not self.same_loss:
             value, gradient = fresh()

@@ -134,10 +134,7 @@ class _Search:
             if not np.isfinite(self.scores[combination, point]):
                 return
             for axis, side in product(range(len(point)), (-1, 1)):
-                own = (other for given, other in self.scores if given == combination)
-                line = (
-                    side * (other[axis] - point[axis]) for other in own if _moved(other, axis, point[axis]) == point
-                )
+                line = (side * (other[axis] - point[axis]) for given, other in self.scores if given == combination)
                 gap = min((distance for distance in line if distance > 0), default=2 * DECADE)
                 place = combination, _moved(point, axis, point[axis] + side * (gap // 2))
                 if place not in seen and _allowed(place):
