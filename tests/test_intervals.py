@@ -71,3 +71,18 @@ def test_a_run_that_ends_above_its_start_never_wins():
 
 def test_rounding_names_no_winner():
     assert set(ranked(a=[1, 0, 0, 0], b=[1, 2e-16, 2e-16, 2e-16]).standing) == {"tie"}
+
+
+def test_ratios_tell_apart_scores_that_span_many_powers_of_ten():
+    rng = np.random.default_rng(0)
+    leader = 10 ** rng.uniform(-14, -9, 10)
+    scores = pd.DataFrame(
+        {"a": leader, "far": 10 ** rng.uniform(-7, -2, 10), "near": leader * np.resize([1.02, 0.98], 10)}
+    )
+    assert rank_paired(scores[["a", "far"]]).standing["far"] == "undecided"
+    table = rank_paired(scores[["a", "far"]], ratios=True)
+    expected = stats.ttest_rel(np.log(scores.far), np.log(scores.a)).confidence_interval()
+    assert table.loc["far", ["excess_low", "excess_high"]].tolist() == pytest.approx(list(expected))
+    assert table.standing.tolist() == ["best", "worse"]
+    assert rank_paired(scores[["a", "near"]], ratios=True).standing.tolist() == ["tie", "tie"]
+    assert rank_paired(scores[["a", "far"]], resolution=1.0, ratios=True).standing.tolist() == ["tie", "tie"]

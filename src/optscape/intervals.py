@@ -26,7 +26,9 @@ def mean_interval(samples: Floats, confidence: float = CONFIDENCE) -> tuple[Floa
         return mean, mean - half, mean + half
 
 
-def rank_paired(scores: pd.DataFrame, regressed: Collection[str] = (), resolution: float = 0.0) -> pd.DataFrame:
+def rank_paired(
+    scores: pd.DataFrame, regressed: Collection[str] = (), resolution: float = 0.0, ratios: bool = False
+) -> pd.DataFrame:
     """Rank the columns by their mean over rows (seeds), least first, and compare each with the leader.
 
     A column's `standing` is `diverged` if its mean is not finite, and `worse_than_start` if it is among `regressed`.
@@ -34,13 +36,20 @@ def rank_paired(scores: pd.DataFrame, regressed: Collection[str] = (), resolutio
     `worse` if that lies above 0, a `tie` if it lies below `TIE` of the leader's mean, and otherwise `undecided`. The
     leader is `undecided` if any other is, else a `tie` if any other is, and else `best`. Differences below `resolution`
     are rounding. The leader is picked from the data, so the intervals allow for every pair (Bonferroni).
+
+    With `ratios`, the scores are heights above a floor, and the differences are those of their logarithms. Scores that
+    span many powers of ten are then told apart, although the largest seed rules their means.
     """
     mean, low, high = mean_interval(scores.to_numpy())
     table = pd.DataFrame({"mean": mean, "low": low, "high": high}, scores.columns)
     table = table.iloc[np.lexsort((mean, table.index.isin(regressed), ~np.isfinite(mean)))]
     pairs = max(len(table) * (len(table) - 1) // 2, 1)
+    ordered = scores[table.index].to_numpy()
     with np.errstate(invalid="ignore"):
-        differences = scores[table.index].to_numpy() - scores[[table.index[0]]].to_numpy()
+        differences = ordered - ordered[:, :1]
+        if ratios:
+            logs = np.log(np.maximum(ordered, max(resolution, np.finfo(float).tiny)))
+            differences = np.where(np.abs(differences) <= resolution, 0.0, logs - logs[:, :1])
     _, table["excess_low"], table["excess_high"] = mean_interval(differences, 1 - (1 - CONFIDENCE) / pairs)
     tests = {
         "diverged": ~np.isfinite(table["mean"]),
@@ -48,6 +57,9 @@ def rank_paired(scores: pd.DataFrame, regressed: Collection[str] = (), resolutio
         "worse": table["excess_low"] > resolution,
         "tie": table["excess_high"] <= max(TIE * abs(table["mean"].iloc[0]), resolution),
     }
+    if ratios:
+        tests["worse"] = table["excess_low"] > 0
+        tests["tie"] = np.maximum(-table["excess_low"], table["excess_high"]) <= np.log1p(TIE)
     leader, *others = np.select(list(tests.values()), list(tests), "undecided").tolist()
     if leader not in FAILURES:
         leader = next((standing for standing in ("undecided", "tie") if standing in others), "best")
