@@ -19,12 +19,14 @@ from optscape.pipeline.layout import JOB
 from optscape.pipeline.lock import lock_folder
 from optscape.pipeline.replaced import MARKER, Replaced
 from optscape.pipeline.rules import CallRule, is_produced
+from optscape.pipeline.starter import Starter
 
 
 class Build(Workflow):
     deleting, projects = False, 0
     style_of: Callable[[Any], Any]
     on_start: list[Callable[[], None]]
+    starter: Starter | None = None
     replaced: Replaced | None
     """It is there while files may be deleted: not in a dry run, and not in a cluster's job."""
 
@@ -59,9 +61,11 @@ class Build(Workflow):
             self._begin()
             for action in self.on_start:
                 action()
+        self.starter = Starter()
         try:
             outcome = super().execute(executor_plugin, *arguments, **options)
         finally:
+            self.starter.close()
             self._end()
         with stopping_on_mistakes():
             self.dag.vet_undeclared_reads()

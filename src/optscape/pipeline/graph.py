@@ -26,6 +26,7 @@ class Graph(DAG):
     reviewed: set[Any]
     protected: set[Any]
     unbuildable: dict[str, Exception]
+    plain_jobs = 0
 
     @staticmethod
     def adopt(dag: Any) -> None:
@@ -43,7 +44,7 @@ class Graph(DAG):
 
     async def update_needrun(self, create_inventory: bool = False) -> None:
         """Snakemake asks again after each checkpoint."""
-        with stopping_on_mistakes():
+        with stopping_on_mistakes(), digests.sharing():
             self._refuse_leftovers({str(file) for job in self.jobs for file in job.input})
             self._review([job for level in self.toposorted() for job in level if _is_call(job)])
         await super().update_needrun(create_inventory)
@@ -78,7 +79,6 @@ class Graph(DAG):
                     causes[cause] += bool(receipt.key)
                 else:
                     _settle_dates(job)
-        digests.remember()
         for cause, count in (+causes).most_common(10):
             logger.info(f"{count} {'job is' if count == 1 else 'jobs are'} stale: {cause}")
 
@@ -87,6 +87,7 @@ class Graph(DAG):
         at_risk = list(self.jobs if self.workflow.deleting else self.needrun_jobs())
         orders = [job.params.optscape_order for job in at_risk if _is_call(job) and job not in self.protected]
         self.protected.update(at_risk)
+        self.plain_jobs += sum(order.is_plain for order in orders)
         if self.workflow.local_exec and not self.workflow.deleting and any(order.device == "gpu" for order in orders):
             _require_gpu()  # A cluster's login node needs none.
         receipts = {output: receipt_of(order.job.name) for order in orders for output in order.job.written}

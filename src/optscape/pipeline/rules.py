@@ -3,11 +3,14 @@
 
 import os
 import pickle
+import sys
 from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
+from snakemake.exceptions import WorkflowError
 from snakemake.rules import Rule
+from snakemake.shell import shell
 
 from optscape.errors import InputError
 from optscape.pipeline.cache.receipts import Receipt
@@ -17,6 +20,9 @@ from optscape.pipeline.layout import job_name
 RESOURCES = {"mem_mb": 1000, "runtime": 30}
 LEARNED = "read_last_time"
 """The name of the inputs that no rule declares: other jobs' outputs, which this job was seen to read."""
+FEWEST_TO_FORK = 5
+"""With fewer jobs to do, a starter would cost more than it saves."""
+_POOLS = ("OMP_NUM", "GOTO_NUM", "OPENBLAS_NUM", "MKL_NUM", "VECLIB_MAXIMUM", "NUMEXPR_NUM")
 
 receipt_of = cache(lambda name: Receipt.read(Receipt.path(name)))
 
@@ -45,6 +51,27 @@ class CallRule(Rule):
             rule.workflow.localrules(rule.name)
         if rule.workflow.is_main_process:
             rule.set_input(**{LEARNED: lambda wildcards: sorted(rule._read_from_other_jobs(wildcards))})
+            if sys.platform == "linux" and not rule._has_own_setting():
+                rule._as_script, rule.run_func = rule.run_func, rule._run
+
+    def _has_own_setting(self) -> bool:
+        """Whether Snakemake does more for the script than to start it."""
+        places = self.conda_env, self.container_img, self.env_modules, self.shadow_depth, self.benchmark
+        return any(places) or "shell_exec" in self.resources or bool(shell._process_prefix or shell._process_suffix)
+
+    def _run(self, *arguments: Any) -> None:
+        """Fork the job from the build's starter if that is like it: our own code, on one thread of the CPU."""
+        _, _, params, _, threads, resources, log = arguments[:7]
+        order, starter, succeeded = params.optscape_order, self.workflow.starter, None
+        if starter and threads == 1 and order.is_plain and self.workflow.dag.plain_jobs >= FEWEST_TO_FORK:
+            environment = os.environ | {f"{pool}_THREADS": "1" for pool in _POOLS}
+            if folder := resources.get("tmpdir"):
+                environment |= dict.fromkeys(("TMPDIR", "TMP", "TEMPDIR", "TEMP"), folder)
+            succeeded = starter.run((order, str(log[0])), environment)
+        if succeeded is None:
+            self._as_script(*arguments)
+        elif not succeeded:
+            raise WorkflowError(f"{order.job.params['call']} has failed")
 
     def _read_from_other_jobs(self, wildcards: Any) -> Iterator[str]:
         receipt = receipt_of(job_name([str(output) for output in self.expand_output(dict(wildcards.items()))[0]]))
@@ -99,13 +126,20 @@ class _Order:
     def device(self) -> str:
         return str(self.job.params.get("device", "cpu"))
 
+    @property
+    def user_code(self) -> bool:
+        return bool(self.job.params.get("user_code")) or not str(self.job.params["call"]).startswith("optscape.")
+
+    @property
+    def is_plain(self) -> bool:
+        return self.device == "cpu" and not self.user_code
+
     def __reduce__(self) -> Any:
-        params = self.job.params
         order = {
             "name": self.job.name,
             "key": self.key,
             "device": self.device,
-            "user_code": params.get("user_code") or not str(params["call"]).startswith("optscape."),
+            "user_code": self.user_code,
             "folders": self._folders,
             "job": pickle.dumps(self.job),
         }

@@ -9,7 +9,8 @@ import platform
 import re
 import stat
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from importlib import metadata
 from pathlib import Path
@@ -135,10 +136,15 @@ def _memory() -> dict[str, list[Any]]:
         return {}
 
 
-def remember() -> None:
-    """Keep the hashes for the jobs, and for the next build."""
-    with suppress(OSError):
-        MEMORY.parent.mkdir(parents=True, exist_ok=True)
-        draft = MEMORY.with_suffix(f".{os.getpid()}")
-        draft.write_text(json.dumps(_memory()))
-        draft.replace(MEMORY)
+@contextmanager
+def sharing() -> Iterator[None]:
+    """Use the hashes that other jobs and builds have kept, and keep the new ones for them."""
+    _memory.cache_clear()
+    before = dict(_memory())
+    yield
+    if _memory() != before:
+        with suppress(OSError):
+            MEMORY.parent.mkdir(parents=True, exist_ok=True)
+            draft = MEMORY.with_suffix(f".{platform.node()}.{os.getpid()}")
+            draft.write_text(json.dumps(_memory()))
+            draft.replace(MEMORY)

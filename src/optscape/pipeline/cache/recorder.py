@@ -50,8 +50,11 @@ class Recorder:
         if not places.is_ignored(path) and (action == LIST or path not in sys.path):
             self._touches.setdefault((action, path), os.path.exists(path))
 
-    def record(self, inputs: Collection[str], outputs: Collection[str]) -> dict[str, Any]:
-        """The parts of a receipt, for a job that has ended."""
+    def record(
+        self, inputs: Collection[str], outputs: Collection[str], variables: Collection[str] = ()
+    ) -> dict[str, Any]:
+        """The parts of a receipt, for a job that has ended. The `variables` were read for it before it began."""
+        self._variables.read.update(variables)
         modules = dict(sys.modules)
         touches = [Touch(*key, existed) for key, existed in list(self._touches.items())]
         touches += self._seen_by_system()

@@ -1,4 +1,7 @@
-"""The script of every rule that calls a function: ``script: JOB``. It runs the job, and writes its receipt."""
+"""The script of every rule that calls a function: ``script: JOB``. It runs the job, and writes its receipt.
+
+Given a socket's descriptor as its argument, it is a build's starter, and runs each job that it is sent in a fork.
+"""
 
 import gc
 import os
@@ -6,20 +9,45 @@ import pickle
 import sys
 import time
 import warnings
+from collections.abc import Collection
 from typing import Any
 
 from optscape.errors import OptscapeWarning, stopping_on_mistakes
-from optscape.pipeline.cache.digests import of_file
+from optscape.pipeline.cache import digests
 from optscape.pipeline.cache.receipts import Receipt
 from optscape.pipeline.cache.recorder import Recorder
 from optscape.pipeline.job import Job, draft_of, flat
 from optscape.pipeline.lock import lock_job
+from optscape.pipeline.preloading import Preloaded
+from optscape.pipeline.starter import DONE, next_job
 from optscape.pipeline.user_modules import search_first
 from optscape.runtime.interrupts import keep_interrupts
 from optscape.runtime.process import own_process
 
 
-def main(order: dict[str, Any]) -> None:
+def main() -> None:
+    preloaded, build = Preloaded(), None
+    if snakemake := globals().get("snakemake"):
+        order, log = snakemake.params.optscape_order, snakemake.log[0]
+    else:
+        (order, log), build = next_job(int(sys.argv[1]), lambda: _preload(preloaded))
+    _log_to(log)
+    keep_interrupts()
+    with stopping_on_mistakes():
+        _run(order, preloaded.variables)
+    if build:
+        build.send(DONE)
+    if not order["user_code"]:
+        os._exit(0)  # Everything is on disk, and unloading the libraries would add a tenth to a short job.
+
+
+def _preload(preloaded: Preloaded) -> None:
+    gc.disable()
+    _hold_to("cpu", user_code=False, threads="1")
+    preloaded.load()
+
+
+def _run(order: dict[str, Any], variables: Collection[str]) -> None:
     """`order` is what `pipeline.rules` hands over. The job in it is unpacked once its modules can be found."""
     started, folder, user_code = time.monotonic(), os.getcwd(), order["user_code"]
     recorder = Recorder(user_code)
@@ -40,12 +68,11 @@ def main(order: dict[str, Any]) -> None:
     job.run()
 
     os.chdir(folder)
-    record = recorder.record(flat(job.inputs), {*job.written, *map(draft_of, job.written)})
-    record["files"] |= {output: of_file(output) for output in job.written}
+    with digests.sharing():
+        record = recorder.record(flat(job.inputs), {*job.written, *map(draft_of, job.written)}, variables)
+    record["files"] |= {output: digests.of_file(output) for output in job.written}
     Receipt(order["key"], **record).write(Receipt.path(job.name))
     print(f"{job.params['call']} wrote {', '.join(job.written)} in {time.monotonic() - started:.1f} s", flush=True)
-    if not user_code:
-        os._exit(0)  # Everything is on disk, and unloading the libraries would add a tenth to a short job.
 
 
 def _hold_to(device: str, user_code: bool, threads: str) -> None:
@@ -79,8 +106,4 @@ def _log_to(path: str) -> None:
 
 
 if __name__ == "__main__":
-    snakemake = globals()["snakemake"]
-    _log_to(snakemake.log[0])
-    keep_interrupts()
-    with stopping_on_mistakes():
-        main(snakemake.params.optscape_order)
+    main()
