@@ -8,7 +8,7 @@ from pkgutil import resolve_name
 from typing import Any
 
 from optscape.data.user_code import is_reference
-from optscape.runtime.process import own_process
+from optscape.runtime.process import collect_seldom, own_process
 
 
 def run_study(kind: str, options: dict[str, Any]) -> None:
@@ -23,8 +23,9 @@ def run_study(kind: str, options: dict[str, Any]) -> None:
 
 def present(settings: Any, run: Callable[[], Any], device: str, out: Path | None, as_json: bool) -> None:
     """Run the study that has these `settings`, write its folder if there is one, and print its summary."""
+    collect_seldom()
     from optscape.cli.terminal import summary_text
-    from optscape.runtime.device import use_device
+    from optscape.studies.crew import Crew
     from optscape.studies.folder import write_folder
     from optscape.studies.origin import from_command_line
     from optscape.studies.summary import summary_json
@@ -33,7 +34,10 @@ def present(settings: Any, run: Callable[[], Any], device: str, out: Path | None
         with redirect_stdout(sys.stderr):  # A user's file may print.
             return run()
 
-    use_device(device.lower())
-    origin, omitted = from_command_line(settings.model_dump(mode="json"), out), getattr(settings, "omitted", ())
-    result = compute() if out is None else write_folder(settings.kind, compute, out, origin, omitted)
+    with Crew() as crew:
+        if out is not None:
+            crew.start(f"optscape.studies.{settings.kind}.plots")  # Before JAX is loaded.
+        resolve_name("optscape.runtime.device:use_device")(device.lower())
+        origin, omitted = from_command_line(settings.model_dump(mode="json"), out), getattr(settings, "omitted", ())
+        result = compute() if out is None else write_folder(settings.kind, compute, out, origin, omitted, crew)
     sys.stdout.write(summary_json(result) if as_json else summary_text(result["summary"], origin, out) + "\n")

@@ -1,10 +1,18 @@
 """Settings for a process that is ours: a command or a job. JAX reads them when it is first imported."""
 
+import atexit
+import gc
 import os
 import warnings
 from contextlib import suppress
 
 from optscape.runtime.cache_folder import compiled_code_folder
+
+
+def collect_seldom() -> None:
+    """Imports and figures make many objects and little garbage, which Python would search for after every 700."""
+    gc.set_threshold(20_000)
+    atexit.register(gc.freeze)  # Nor need it search as the process ends.
 
 
 def own_process(user_code: bool) -> None:

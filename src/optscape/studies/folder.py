@@ -14,8 +14,8 @@ from optscape.arrays import Result
 from optscape.errors import InputError
 from optscape.pipeline.job import Job
 from optscape.pipeline.store import save_result
-from optscape.runtime.progress import track
 from optscape.settings.style import Style
+from optscape.studies.crew import Crew
 from optscape.studies.origin import Origin, from_python
 from optscape.studies.outputs import Outputs
 
@@ -41,7 +41,12 @@ def save_study(study: Study | Result, folder: str | os.PathLike[str]) -> None:
 
 
 def write_folder(
-    kind: str, compute: Callable[[], Result], folder: Path, origin: Origin, omitted: Collection[str] = ()
+    kind: str,
+    compute: Callable[[], Result],
+    folder: Path,
+    origin: Origin,
+    omitted: Collection[str] = (),
+    crew: Crew | None = None,
 ) -> Result:
     """The folder is checked before the work starts, and touched only once all files are ready."""
     with TemporaryDirectory() as scratch:
@@ -50,8 +55,9 @@ def write_folder(
         _ours(folder, names)
         result = compute()
         save_result(result, stored)
-        for job in track(_jobs(outputs, stored, origin), "Drawing"):
-            job.run()
+        *parts, page = _jobs(outputs, stored, origin)
+        for jobs in (parts, [page]):
+            (crew or Crew()).run(jobs)
         digests = {name: _digest(folder / name) for name in _ours(folder, names)}
         digests |= {name: _digest(Path(scratch, name)) for name in names}
         Path(scratch, MANIFEST).write_text(json.dumps(digests, indent=1, sort_keys=True))
