@@ -5,9 +5,9 @@ from collections.abc import Callable
 import numpy as np
 
 from optscape.geometry.constants import Survey
+from optscape.geometry.evidence import SHELLS, SHRINKAGE
 from optscape.geometry.field import length
 from optscape.geometry.flaws import Flaw, examine
-from optscape.geometry.ledger import SHELLS, SHRINKAGE
 
 
 def largest_benign_ball(whole: Survey, flaw: Flaw) -> Survey | None:
@@ -22,7 +22,7 @@ def largest_benign_ball(whole: Survey, flaw: Flaw) -> Survey | None:
 
 def _bisect(whole: Survey, failed: int, look: Callable[[Survey], Flaw | None]) -> Survey | None:
     """Step inwards from the `failed` shell in strides that double, until a ball passes, and then bisect."""
-    ledger, minimisers = whole.ledger, whole.minimisers
+    evidence, minimisers = whole.evidence, whole.minimisers
     # In a smaller ball, rounding in f or in x would hide the flaws.
     smallest = max((1e4 * minimisers.noise / minimisers.stiffness) ** 0.5, 1e-9 * float(length(minimisers.centre)))
     deepest = min(int(np.log(smallest / whole.region.radius + 1e-300) / np.log(SHRINKAGE)), SHELLS - 1)
@@ -30,7 +30,7 @@ def _bisect(whole: Survey, failed: int, look: Callable[[Survey], Flaw | None]) -
     stride = 1
     while failed < deepest and (best is None or best.shell > failed + 1):
         trial = Survey(
-            ledger, whole.start, min(failed + stride, deepest) if best is None else (failed + best.shell) // 2
+            evidence, whole.start, min(failed + stride, deepest) if best is None else (failed + best.shell) // 2
         )
         if np.isnan(trial.scores).any() and not trial.refuted:
             return best
@@ -46,5 +46,5 @@ def _bisect(whole: Survey, failed: int, look: Callable[[Survey], Flaw | None]) -
 
 def _innermost(survey: Survey, flaw: Flaw | None) -> int:
     """The innermost shell whose ball is known not to be benign, given that the survey's is not."""
-    kink = int(survey.ledger.shell_of(flaw.point)) if flaw and flaw.status == "kink" else 0
-    return max(survey.shell, survey.ledger.innermost_failure, kink)
+    kink = int(survey.evidence.shell_of(flaw.point)) if flaw and flaw.status == "kink" else 0
+    return max(survey.shell, survey.evidence.innermost_failure, kink)

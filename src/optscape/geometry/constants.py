@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from optscape.arrays import Floats, Integers
+from optscape.geometry.evidence import Evidence, Witness
 from optscape.geometry.field import length, unit
-from optscape.geometry.ledger import Ledger, Witness
 from optscape.geometry.scores import SCORES, chord_scores, ratio_scores
 from optscape.runtime.progress import track
 
@@ -24,30 +24,32 @@ TRAIL = 8
 
 
 class Survey:
-    """The search of a ledger's region, or of its ball from `shell` inwards. Its witnesses follow the ledger.
+    """The search of the evidence's region, or of its ball from `shell` inwards. Its witnesses follow the evidence.
 
     `samples` has the distance to the minimisers and all scores of the first, unrefined `points`, and `lost` counts
     those whose nearest minimiser was not found.
     """
 
-    def __init__(self, ledger: Ledger, start: Floats, shell: int = 0) -> None:
-        self.ledger, self.start, self.shell = ledger, start, shell
-        self.region = ledger.ball(shell)
-        self.minimisers, self.field = ledger.minimisers, ledger.field
+    def __init__(self, evidence: Evidence, start: Floats, shell: int = 0) -> None:
+        self.evidence, self.start, self.shell = evidence, start, shell
+        self.region = evidence.ball(shell)
+        self.minimisers, self.field = evidence.minimisers, evidence.field
         centre = self.minimisers.centre
         # On a quadratic, every worst point lies on one of the extreme eigenvectors across the minimisers.
         ways = np.vstack([self.minimisers.bend.vectors[[self.minimisers.softest_index, -1]], unit(start - centre)])
-        self.points = self.region.sample(np.vstack([ways, -ways]), ledger.anchors(shell), SMALLEST_SHARE, ledger.rng)
+        self.points = self.region.sample(
+            np.vstack([ways, -ways]), evidence.anchors(shell), SMALLEST_SHARE, evidence.rng
+        )
         scale = float(np.quantile(length(self.points - centre), 0.9))
-        ledger.closest = min(ledger.closest, SMALLEST_SHARE * max(scale, float(length(centre))), 1e-3 * scale)
-        samples = ledger.consider(self.points)
+        evidence.closest = min(evidence.closest, SMALLEST_SHARE * max(scale, float(length(centre))), 1e-3 * scale)
+        samples = evidence.consider(self.points)
         self.samples, self.lost = samples.dropna(subset="distance"), int(samples.distance.isna().sum())
         self._settled = np.full(len(SCORES), np.inf)
         self._trails = {name: deque[Floats](maxlen=TRAIL) for name in SCORES}
 
     @property
     def witnesses(self) -> dict[str, Witness]:
-        return self.ledger.worst(self.shell)
+        return self.evidence.worst(self.shell)
 
     @property
     def scores(self) -> Floats:
@@ -67,7 +69,7 @@ class Survey:
     @property
     def refuted(self) -> bool:
         """Whether a point is known at which aiming fails or f is undefined."""
-        return self.ledger.innermost_failure >= self.shell
+        return self.evidence.innermost_failure >= self.shell
 
     @property
     def discarded(self) -> bool:
@@ -99,7 +101,7 @@ class Survey:
             idle = np.where(_gained(before, self.scores), 0, idle + 1)
         for name, score, settled in zip(SCORES[:2], self.scores, self._settled, strict=False):
             if score < settled:
-                self.ledger.make_exact(self.witnesses[name])
+                self.evidence.make_exact(self.witnesses[name])
         self._settled = self.scores
 
     def zoom(self) -> None:
@@ -111,7 +113,7 @@ class Survey:
     def scan(self, first: Floats, last: Floats, pieces: int) -> Floats:
         """Cut segments into pieces, and return each one's point of least PL ratio, the least first.
 
-        Gradients alone give the ratios at each cut and the mean curvature of each piece. The ledger gets the worst.
+        Gradients alone give the ratios at each cut and the mean curvature of each piece. The evidence gets the worst.
         """
         shares, batch = np.linspace(0, 1, pieces + 1), self.field.batch
         blocks = [
@@ -128,7 +130,7 @@ class Survey:
         lines, cuts = np.divmod(np.unique(ranked[:, : 2 * batch]), len(shares))
         bent_lines, bent_cuts = np.divmod(ranked[:2, :2].reshape(-1, 1), len(shares))
         inside_pieces = np.maximum(bent_cuts - np.linspace(0, 1, batch // 4), 0) / pieces
-        self.ledger.admit(points_at(lines, shares[cuts]), points_at(bent_lines, inside_pieces))
+        self.evidence.admit(points_at(lines, shares[cuts]), points_at(bent_lines, inside_pieces))
         ratios = scores[SCORES.index("pl")]
         lines = ratios.min(axis=1).argsort()[:batch]
         return points_at(lines, shares[ratios[lines].argmin(axis=1)])
@@ -148,9 +150,9 @@ class Survey:
 
     def _refine(self, names: Sequence[str], count: int, span: float = 1.0) -> None:
         """Around each witness, try `count` steps of many lengths: downhill, at random, along its ray, and onwards."""
-        rng, witnesses = self.ledger.rng, self.witnesses
+        rng, witnesses = self.evidence.rng, self.witnesses
         proposals = []
-        self.ledger.guesses = np.array([witnesses[name].vector for name in SCORES[:2]])
+        self.evidence.guesses = np.array([witnesses[name].vector for name in SCORES[:2]])
         slopes, witnesses = self._slopes(span), {name: witnesses[name] for name in names}
         for name, witness in witnesses.items():
             offset = witness.point - witness.nearest
@@ -172,7 +174,7 @@ class Survey:
             # Pulling a point towards its own nearest minimiser lets a witness slide along the region's edge.
             own = self.minimisers.nearest(points)
             anchors = np.where((length(own - self.minimisers.centre) <= self.region.radius)[:, None], own, anchors)
-        self.ledger.consider(self.region.confine(anchors, points))
+        self.evidence.consider(self.region.confine(anchors, points))
 
     def _slopes(self, span: float) -> dict[str, Floats]:
         """Which way each score rises at its witness, with the nearest minimiser or the eigenvector held still."""

@@ -36,8 +36,8 @@ def examine(survey: Survey) -> Flaw | None:
 
 
 def undefined(survey: Survey) -> Flaw | None:
-    point = survey.ledger.undefined
-    if point is None or survey.ledger.shell_of(point) < survey.shell:
+    point = survey.evidence.undefined
+    if point is None or survey.evidence.shell_of(point) < survey.shell:
         return None
     return Flaw("not benign", "f or its gradient is too large, NaN or infinite", point)
 
@@ -85,7 +85,7 @@ def _find_other_minimum(survey: Survey, starts: list[Floats]) -> Flaw | None:
     minimisers = survey.minimisers
     for start in starts:
         reach = float(length(start - minimisers.centre))
-        with survey.ledger.watching():
+        with survey.evidence.watching():
             end = descend(minimisers.field, start, 1e-3 * reach)
         if end.escape and end.value < minimisers.value - minimisers.noise:
             return Flaw("several local minima", f"the minimum is only local: from there, {end.escape}", start)
@@ -121,7 +121,7 @@ def _flatter_than_a_parabola(survey: Survey) -> bool:
     """Whether the growth constant falls to 0 as the minimisers are approached."""
     samples = survey.samples.dropna(subset="growth")
     far = samples.distance > 1e3 * samples.distance.min()
-    with survey.ledger.watching():
+    with survey.evidence.watching():
         steeper = local_power(survey.region, survey.witnesses["growth"]) > 2.02
     falls = 0 < samples.growth[~far].min() < 0.1 * samples.growth[far].min()
     return survey.minimisers.degenerate or steeper or bool(falls)

@@ -7,8 +7,8 @@ import numpy as np
 
 from optscape.arrays import Floats
 from optscape.geometry.constants import Survey
+from optscape.geometry.evidence import Witness
 from optscape.geometry.field import Field, length, unit
-from optscape.geometry.ledger import Witness
 from optscape.geometry.region import Region
 from optscape.theory.conditions import dot
 
@@ -21,7 +21,7 @@ def find_jump(survey: Survey) -> Kink | None:
     field, minimisers = survey.field, survey.minimisers
     first, second = _segments(survey)
     shortest = 1e-10 * (length(first - second).max() + length(minimisers.centre))
-    with survey.ledger.watching():
+    with survey.evidence.watching():
         values, gradients = field.evaluate(first)
         steepest, spread = np.nanmax(length(gradients)), np.nanmax(values) - minimisers.value
         least = 10 * steepest * shortest + 1e-6 * spread + 10 * minimisers.noise
@@ -37,7 +37,7 @@ def find_jump(survey: Survey) -> Kink | None:
 
 def find_singularity(survey: Survey) -> Kink | None:
     """Segments miss a cone's tip and weak singularities, but the search for the largest eigenvalue runs into them."""
-    with survey.ledger.watching():
+    with survey.evidence.watching():
         unbounded = local_power(survey.region, survey.steepest_bend) < 1.98
     if not unbounded and _share_nearby(survey, 3e-3) < 1 / 3:
         # A narrow peak that is smooth looks level from close enough.
@@ -49,9 +49,9 @@ def find_singularity(survey: Survey) -> Kink | None:
 def _share_nearby(survey: Survey, step: float) -> float:
     """Of the steepest bend, how much is found at a `step` from it, as a share of its distance to the minimisers."""
     field, witness = survey.field, survey.steepest_bend
-    ways = unit(survey.ledger.rng.standard_normal((field.batch, field.size)))
+    ways = unit(survey.evidence.rng.standard_normal((field.batch, field.size)))
     around = witness.point + step * length(witness.point - witness.nearest) * ways
-    survey.ledger.admit(around)
+    survey.evidence.admit(around)
     return float(
         np.nanmax(length(field.products(around, np.tile(witness.vector, (field.batch, 1)))) / abs(witness.score))
     )
@@ -59,7 +59,7 @@ def _share_nearby(survey: Survey, step: float) -> float:
 
 def _segments(survey: Survey) -> tuple[Floats, Floats]:
     """The two ends of random segments in the region, many of them through the minimisers."""
-    region, rng = survey.region, survey.ledger.rng
+    region, rng = survey.region, survey.evidence.rng
     count, centre = region.minimisers.field.batch, region.minimisers.centre
     first = survey.points[rng.choice(len(survey.points), count)]
     if np.isfinite(region.level):  # A chord could leave the region.

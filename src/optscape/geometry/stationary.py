@@ -23,22 +23,22 @@ def scan_axes(survey: Survey) -> Floats:
     centre, vectors, region = survey.minimisers.centre, survey.minimisers.bend.vectors, survey.region
     axes = np.vstack([np.eye(len(centre)), vectors[np.abs(vectors).max(axis=1) < 1 - 1e-9]])
     # Exactly on an axis, automatic derivatives of formulas like |x| follow a convention and not the function.
-    axes = axes + 1e-9 * unit(survey.ledger.rng.standard_normal(len(centre)))
+    axes = axes + 1e-9 * unit(survey.evidence.rng.standard_normal(len(centre)))
     centres = np.broadcast_to(centre, (2 * len(axes), len(centre)))
     edges = region.confine(centres, centre + region.radius * np.vstack([axes, -axes]))
     return survey.scan(centres, edges, int(np.clip(SCANNED_POINTS // len(edges), 8, 48)))
 
 
 def seek_stationary_points(survey: Survey, flattest: Floats) -> None:
-    """Lower the PL ratio from many starts, by Levenberg–Marquardt steps on ∇f/√(f − f*). The ledger gets each point.
+    """Lower the PL ratio from many starts, by Levenberg–Marquardt steps on ∇f/√(f − f*). The evidence gets each point.
 
     The ratio is 0 at every stationary point above the minimum, and the minimisers do not attract it.
     """
-    ledger, minimisers, field = survey.ledger, survey.minimisers, survey.field
+    evidence, minimisers, field = survey.evidence, survey.minimisers, survey.field
     count = min(field.batch, 96)
     outer = survey.points[length(survey.points - minimisers.centre).argsort()[len(survey.points) // 2 :]]
     known = np.vstack([[witness.point for witness in survey.witnesses.values()], flattest[: count // 2]])
-    points = np.vstack([known, ledger.rng.choice(outer, count - len(known))])
+    points = np.vstack([known, evidence.rng.choice(outer, count - len(known))])
     damping, visited = np.ones(count), []
     for _ in range(MOST_STEPS):
         ratios, gaps, gradients = _ratios(survey, points)
@@ -46,7 +46,7 @@ def seek_stationary_points(survey: Survey, flattest: Floats) -> None:
             break
         points, ratios, damping = points[sound], ratios[sound], damping[sound]
         reach = length(points - minimisers.centre)
-        steps = _steps(field, points, gaps[sound], gradients[sound], damping / reach, ledger.rng)
+        steps = _steps(field, points, gaps[sound], gradients[sound], damping / reach, evidence.rng)
         trials = survey.region.confine(np.broadcast_to(minimisers.centre, points.shape), points + steps)
         visited.append(trials)
         after = _ratios(survey, trials)[0]
@@ -56,7 +56,7 @@ def seek_stationary_points(survey: Survey, flattest: Floats) -> None:
         going &= length(trials - points) > 1e-12 * reach
         points, damping = np.where(better[:, None], trials, points), damping * np.where(better, 0.3, 8)
         points, damping = points[going], damping[going]
-    ledger.admit(*visited)
+    evidence.admit(*visited)
 
 
 def _ratios(survey: Survey, points: Floats) -> tuple[Floats, Floats, Floats]:

@@ -10,9 +10,9 @@ from optscape.arrays import Floats, Tree
 from optscape.errors import InputError, require_positive
 from optscape.geometry.constants import Survey
 from optscape.geometry.descent import Descent, descend
+from optscape.geometry.evidence import Evidence
 from optscape.geometry.field import Field, length
 from optscape.geometry.flaws import examine, undefined
-from optscape.geometry.ledger import Ledger
 from optscape.geometry.minimisers import Minimisers, find_minimisers
 from optscape.geometry.region import Region
 from optscape.methods.optimisers import Optimiser
@@ -23,10 +23,10 @@ from optscape.runtime.precision import double_precision
 from optscape.runtime.threads import one_blas_thread
 from optscape.settings.validation import validate
 from optscape.studies.calls import recorded
+from optscape.studies.function.conclusion import Judge
 from optscape.studies.function.result import Diagnosis
 from optscape.studies.function.search import descent_table, line_table
 from optscape.studies.function.settings import Trial
-from optscape.studies.function.verdict import Judge
 from optscape.theory.magnitudes import require_squarable
 
 MOST_DIMENSIONS = 2000
@@ -101,9 +101,9 @@ def _with_search(landscape: Field, start: Floats, end: Descent, visited: list[Fl
 
 
 def _survey(region: Region, start: Floats, visited: list[Floats], seed: int) -> Survey:
-    survey = Survey(Ledger(region, seed), start)
-    survey.ledger.admit(*visited)
-    require_squarable("the steepest slope of f in the region", survey.ledger.steepest)
+    survey = Survey(Evidence(region, seed), start)
+    survey.evidence.admit(*visited)
+    require_squarable("the steepest slope of f in the region", survey.evidence.steepest)
     if np.isnan(survey.scores).any():
         if hole := undefined(survey):
             raise InputError(f"{hole.description} at {point_text(hole.point)}, and nearly all over the region; rescale")

@@ -50,7 +50,7 @@ def run_trials(
     optimiser: Optimiser | None,
     layout: Layout,
 ) -> Trials:
-    """Without noise, and with each kind of it. The points that the runs visit go to the survey's ledger."""
+    """Without noise, and with each kind of it. The points that the runs visit go to the survey's evidence."""
     if prescriber is None and optimiser is None:
         return no_trials()
     few = len(start) <= 50

@@ -46,7 +46,7 @@ class _Limits(NamedTuple):
 class WatchedRuns:
     """An ensemble has millions of points, so each is screened inside the compiled loop, from gradients alone.
 
-    The steps at which some run contradicts a constant are then run again, to fetch their points for the ledger.
+    The steps at which some run contradicts a constant are then run again, to fetch their points for the evidence.
     """
 
     survey: Survey
@@ -71,7 +71,7 @@ class WatchedRuns:
         if whole:
             ends = [(seen[side], *self.survey.field.evaluate(seen[side])) for side in ("before", "after")]
             seen |= _screen(limits, *(np.stack(pair) for pair in zip(*ends, strict=True)))
-            self.survey.ledger.admit(seen["before"], seen["after"])
+            self.survey.evidence.admit(seen["before"], seen["after"])
         if len(steps := np.flatnonzero(np.isfinite(seen["suspect"]) & (seen["suspect"] > 0))):
             steps = steps[np.unique(np.linspace(0, len(steps) - 1, max(2000 // self.runs, 2)).astype(int))]
             if whole:
@@ -109,7 +109,7 @@ class WatchedRuns:
             minimisers.noise,
             float(survey.region.radius),
             float(survey.region.level),
-            float(survey.ledger.closest),
+            float(survey.evidence.closest),
             survey.smoothness,
             scores - 1e-6 * np.abs(scores),
         )

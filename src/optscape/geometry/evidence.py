@@ -30,7 +30,7 @@ class Witness(NamedTuple):
     vector: Floats
 
 
-class Ledger:
+class Evidence:
     """It keeps the worst point of each score in each shell around the centre, so it serves smaller balls too.
 
     Points within `closest` of the minimisers are left out, since the ratios are 0/0 there. `undefined` is the point

@@ -137,7 +137,7 @@ def _overrides(found: Diagnosis, survey: Survey) -> dict[str, Any]:
     """The constants that a flaw settles, or leaves without meaning."""
     if found.status == "kink":
         return dict.fromkeys(SIDES, np.nan) | {"smoothness": np.inf}
-    if survey.ledger.undefined is not None and not survey.shell:
+    if survey.evidence.undefined is not None and not survey.shell:
         return dict.fromkeys(SIDES, np.nan)
     if found.status == "degenerate":
         return {name: min(getattr(found, name), 0.0) for name in ("convexity", "aiming", "pl", "growth")}
