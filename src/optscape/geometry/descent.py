@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import minimize
+import scipy  # It loads its optimisers on first use, and most descents need none.
 
 from optscape.arrays import Floats
 from optscape.geometry.field import EPS, Bend, Field, length, scaled_inverse, unit
@@ -64,7 +64,7 @@ def descend(field: Field, start: Floats, first_step: float | None = None) -> Des
 def _head_start(field: Field, start: Floats, bound: float) -> Floats | None:
     """L-BFGS covers most of the way in many dimensions, where each Newton step costs a whole Hessian."""
     options = {"maxiter": 500, "ftol": 1e-13, "gtol": 0}
-    rough = minimize(field.at, start, jac=True, method="L-BFGS-B", options=options)
+    rough = scipy.optimize.minimize(field.at, start, jac=True, method="L-BFGS-B", options=options)
     return rough.x if np.isfinite(rough.fun) and length(rough.x) < bound else None
 
 

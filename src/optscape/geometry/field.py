@@ -3,13 +3,14 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
+from operator import call
 from typing import NamedTuple
 
 import jax
 import numpy as np
 
 from optscape.arrays import Array, Floats
-from optscape.objectives.derivatives import hessian_product
+from optscape.objectives.derivatives import hessian_map, hessian_product
 from optscape.objectives.flat import value_and_gradient_at
 from optscape.objectives.objective import Function
 from optscape.runtime.precision import double_precision
@@ -27,6 +28,14 @@ def _products(function: Function, points: Array, vectors: Array) -> tuple[Array,
     return (jax.vmap(partial(hessian_product, function))(points, vectors),)
 
 
+@jax.jit
+def _linearised(function: Function, points: Array) -> Function:
+    return hessian_map(lambda rows: jax.vmap(function)(rows).sum(), points)
+
+
+_apply = jax.jit(call)
+
+
 class Bend(NamedTuple):
     """A Hessian with its eigenvalues, ascending, and its eigenvectors as rows."""
 
@@ -42,7 +51,7 @@ class Field:
         self.function = function
         self.size = size
         self.batch = 384 if size <= 16 else 96 if size <= 128 else 48
-        self._bends: dict[bytes, Bend] = {}
+        self._last_bend: tuple[bytes, Bend] | None = None
         self._visited: list[Floats] | None = None
 
     @contextmanager
@@ -71,6 +80,12 @@ class Field:
         """The Hessian at each point times that row's vector."""
         return self.batched(_products, points, vectors)[0]
 
+    @double_precision()
+    def multiplier(self, points: Floats) -> Callable[[Floats], Floats]:
+        """`products` for one batch of points and many vectors: the work that the points decide is done once."""
+        linear = _linearised(self.function, self._filled(points, self.batch))
+        return double_precision()(lambda rows: np.asarray(_apply(linear, self._filled(rows, self.batch)))[: len(rows)])
+
     def hessian(self, point: Floats) -> Floats:
         return np.asarray(self.hessians(point[None])[0])
 
@@ -80,11 +95,15 @@ class Field:
 
     def bend(self, point: Floats) -> Bend:
         """NaN and infinity count as 0. The last one is kept, since one stage of a search asks what another did."""
-        if (key := point.tobytes()) not in self._bends:
+        key, bend = self._last_bend or (None, None)
+        if bend is None or key != point.tobytes():
             hessian = np.nan_to_num(self.hessian(point), posinf=0, neginf=0)
-            eigenvalues, vectors = np.linalg.eigh(hessian)
-            self._bends = {key: Bend(hessian, eigenvalues, vectors.T)}
-        return self._bends[key]
+            # A quadratic has one Hessian, and the last steps of a descent change any Hessian only by rounding.
+            if bend is None or (np.abs(hessian - bend.hessian) > 4 * EPS * np.abs(hessian)).any():
+                eigenvalues, vectors = np.linalg.eigh(hessian)
+                bend = Bend(hessian, eigenvalues, vectors.T)
+            self._last_bend = point.tobytes(), bend
+        return bend
 
     @double_precision()
     def batched(self, compiled: Callable[..., tuple[Array, ...]], *arrays: Floats, batch: int = 0) -> list[Floats]:
@@ -115,8 +134,7 @@ def unit(vectors: Floats) -> Floats:
 
 def length(vectors: Floats) -> Floats:
     """Euclidean, along the last axis, also where the squares leave the range of double precision."""
-    with np.errstate(over="ignore"):
-        plain = np.linalg.norm(vectors, axis=-1)
+    plain = np.sqrt(np.einsum("...i,...i", vectors, vectors))
     doubtful = (plain < 1e-150) | (plain == np.inf)
     if doubtful.any() and vectors[doubtful].any():
         return np.asarray(np.hypot.reduce(vectors, axis=-1, initial=0))

@@ -18,20 +18,25 @@ FEW_DIMENSIONS = 16
 def ratio_scores(gap: Array, noise: Array, gradients: Array, offset: Array, from_centre: Array) -> dict[str, Array]:
     """In NumPy or JAX. A point gets the benefit of the doubt about rounding, so that rounding is never the worst."""
     numbers, scores = gap.__array_namespace__(), {}
+    gaps = numbers.stack([gap - noise, gap + noise])
     for name, ratio in RATIOS.items():
-        way = from_centre if name == "quasar" else offset
-        best = numbers.maximum(ratio(gap - noise, gradients, way), ratio(gap + noise, gradients, way))
+        best = numbers.maximum(*ratio(gaps, gradients, from_centre if name == "quasar" else offset))
         scores[name] = numbers.where((gap <= noise) & (name in ("pl", "quasar")), np.nan, best)
     return scores
 
 
 def chord_scores(step: Array, change: Array, blur: Array) -> dict[str, Array]:
     """What the gradient's `change` over a `step`, give or take `blur`, proves of the curvature somewhere on the way."""
-    size = dot(step, step) ** 0.5
+    size = norm(step)
     return {
-        "sharpness": (blur - dot(change, change) ** 0.5) / size,
+        "sharpness": (blur - norm(change)) / size,
         "convexity": (dot(change, step) / size + blur) / size,
     }
+
+
+def norm(vectors: Array) -> Array:
+    """Along the last axis, in NumPy or JAX."""
+    return vectors.__array_namespace__().sqrt(dot(vectors, vectors))
 
 
 def resolved_gaps(
@@ -70,11 +75,16 @@ def krylov_space(
     if field.size <= max(most, FEW_DIMENSIONS):
         return np.tile(np.eye(field.size), (len(points), 1, 1)), field.hessians(points)
     basis, products = np.zeros((2, len(points), most, field.size))
-    for index in range(most):
-        vector = seeds[index] if index < len(seeds) else products[:, index - len(seeds)]
-        vector = np.nan_to_num(unit(vector)) + 1e-8 * unit(rng.standard_normal(field.size))  # It may be in the space.
-        for _ in range(2):
-            vector = unit(vector - ((basis[:, :index] @ vector[..., None]).mT @ basis[:, :index])[:, 0])
-        basis[:, index] = vector
-        products[:, index] = field.products(points, basis[:, index])
+    seeds = np.broadcast_to(seeds, (len(seeds), *points.shape))
+    nudges = 1e-8 * unit(rng.standard_normal((most, field.size)))  # A new vector may lie in the space already.
+    for first in range(0, len(points), field.batch):
+        rows = slice(first, first + field.batch)
+        multiply = field.multiplier(points[rows])
+        for index, nudge in enumerate(nudges):
+            vector = unit(seeds[index, rows] if index < len(seeds) else products[rows, index - len(seeds)])
+            vector, known = np.where(np.isnan(vector), 0, vector) + nudge, basis[rows, :index]
+            for _ in range(2):
+                vector -= ((known @ vector[..., None]).mT @ known)[:, 0]
+            basis[rows, index] = unit(vector)
+            products[rows, index] = multiply(basis[rows, index])
     return basis, products

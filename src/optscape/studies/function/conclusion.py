@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
-from scipy.optimize import minimize
+import scipy
 
 from optscape.arrays import Floats
 from optscape.geometry.benign_ball import largest_benign_ball
@@ -98,8 +98,8 @@ class Judge:
 
     def _polished(self, found: Diagnosis, survey: Survey) -> Diagnosis:
         """On a kink, a search without derivatives may still lower the minimum."""
-        options = {"xtol": 1e-10, "maxfev": 5000}
-        polished = minimize(lambda x: survey.field.at(x)[0], survey.minimisers.centre, method="Powell", options=options)
+        options, centre = {"xtol": 1e-10, "maxfev": 5000}, survey.minimisers.centre
+        polished = scipy.optimize.minimize(lambda x: survey.field.at(x)[0], centre, method="Powell", options=options)
         if polished.fun < found.minimum:
             found = replace(found, minimum=float(polished.fun), minimiser=self.layout.unflatten(polished.x))
         found.notes.append("Descent can stall on a kink, so the minimum may be too high, and no constant is estimated.")
