@@ -6,6 +6,9 @@ from typer import Argument, Option
 
 from optscape.cli.options import CODE, Device, Json, Out, OwnOptimiser, Seed, split
 from optscape.cli.study import run_study
+from optscape.studies.function.defaults import FEW_DIMENSIONS, MULTIPLICATIVE, RUNS, RUNS_IN_MANY_DIMENSIONS
+
+DEFAULT_RUNS = f"[default: {RUNS}, or {RUNS_IN_MANY_DIMENSIONS} past {FEW_DIMENSIONS} dimensions]"
 
 
 def diagnose(
@@ -16,9 +19,11 @@ def diagnose(
     ] = None,
     level: Annotated[float | None, Option(help="Look at {f - min f < level} instead.")] = None,
     steps: Annotated[int | None, Option(help="Of each checked run. [default: from the constants]")] = None,
-    runs: Annotated[int | None, Option(help="Of each noisy ensemble, at least 30. [default: 200]")] = None,
+    runs: Annotated[int | None, Option(help=f"Of each noisy ensemble. {DEFAULT_RUNS}")] = None,
     additive: Annotated[float | None, Option(help="The additive noise. [default: from the gradient]")] = None,
-    multiplicative: Annotated[float | None, Option(help="The multiplicative noise. [default: 1]")] = None,
+    multiplicative: Annotated[
+        float | None, Option(help=f"The multiplicative noise. [default: {MULTIPLICATIVE:g}]")
+    ] = None,
     seed: Seed = None,
     optimiser: OwnOptimiser = None,
     device: Device = "cpu",

@@ -31,10 +31,22 @@ RESOLUTION = 1e-13
 def curvature_profile(
     objective: Objective | Function | LinearModel, minimiser: Tree, gaps: ArrayLike = GAPS
 ) -> pd.DataFrame:
-    """For each gap ε: `delta`, the largest ‖w − w*‖² found with F − F* ≤ ε, and its concave `envelope` over the gaps.
+    """Measure the curvature h of a convex function, from how far its level sets reach from the minimiser.
 
-    Both are lower bounds. `slope` is that of log δ over [ε, 10ε], and `curvature` is h: the slope, but at most 1,
-    since ω is concave. The minimiser must be unique, except for an unregularised linear model.
+    Where F − F* grows like ‖w − w*‖ᵖ, h is 2/p: it is 1 for a strongly convex function, and less for a flatter one.
+
+    Args:
+        objective: A scalar JAX function of one vector or pytree, an `Objective` or a `LinearModel`.
+        minimiser: The minimiser w*. It must be unique, except for a linear model without a regulariser.
+        gaps: The levels ε of F − F* at which to measure.
+
+    Returns:
+        A table with one row for each `gap`. `delta` is the largest ‖w − w*‖² found with F − F* ≤ ε, and `envelope` is
+        its concave envelope; both are lower bounds. `slope` is that of log δ over [ε, 10ε], or NaN where 10ε is past
+        the last gap. `curvature` is h, which is that slope but at most 1.
+
+    >>> curvature_profile(lambda w: w**4, 0.0, gaps=[0.01, 0.1, 1.0]).curvature.round(3).tolist()
+    [0.5, 0.5, nan]
     """
     levels = np.unique(np.asarray(gaps, float))
     if not (len(levels) and (levels > 0).all() and np.isfinite(levels).all()):

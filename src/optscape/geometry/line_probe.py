@@ -41,11 +41,23 @@ def no_line() -> pd.DataFrame:
 
 
 @double_precision()
-def probe_line(objective: Objective, point: Tree, reach: float = 1.0, spacing: float = 0.01) -> pd.DataFrame:
-    """φ(t) = f(w + t∇f/‖∇f‖) for |t| ≤ reach, with `difference_estimates` and the norm of the gradient at w.
+def probe_line(objective: Objective | Function, point: Tree, reach: float = 1.0, spacing: float = 0.01) -> pd.DataFrame:
+    """Evaluate φ(t) = f(w + t∇f/‖∇f‖), the loss along its own gradient, as in the Nesterov paper's Figure 3.
 
-    The aiming estimate takes w for a minimiser, and means nothing unless `at_minimiser` says that it is one. Where the
-    gradient is 0, the table is empty.
+    Args:
+        objective: A scalar JAX function of one vector or pytree, or an `Objective`.
+        point: The point w.
+        reach: The line covers |t| ≤ reach.
+        spacing: The distance between its points.
+
+    Returns:
+        A table with one row for each `t`, which is empty if the gradient is 0. It has the `loss` φ, its
+        `second_derivative`, the `aiming` estimate 2(φ′t − φ + inf φ)/t², and the `gradient_norm` at w. The aiming
+        estimate takes w for a minimiser, and means nothing unless the column `at_minimiser` says that it is one.
+
+    >>> line = probe_line(lambda w: w @ w, [3.0, 4.0], reach=1.0, spacing=1.0)
+    >>> line.loss.round(6).tolist(), line.second_derivative.round(6).tolist()
+    ([16.0, 25.0, 36.0], [2.0, 2.0, 2.0])
     """
     require_positive(reach=reach, spacing=spacing)
     if reach > MOST_POINTS * spacing:

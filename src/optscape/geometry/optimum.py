@@ -30,7 +30,19 @@ class Optimum:
 @double_precision()
 @np.errstate(all="ignore")  # Trial steps may overflow; they are rejected.
 def solve_optimum(model: LinearModel) -> Optimum:
-    """The least value of F to about 13 digits, or the finding that no minimiser exists."""
+    """Find the least value F* of a linear model to about 13 digits, or that it has no minimiser.
+
+    Args:
+        model: The `LinearModel`, which holds the data, the loss and the regulariser.
+
+    Returns:
+        An `Optimum` with the `value`, the `weights` and a `status`. That is `attained` for a minimiser,
+        `not_attained` if the value is only approached, and `approximate` if it is only an upper bound.
+
+    >>> best = solve_optimum(LinearModel(np.array([[1.0], [1.0]]), np.array([1.0, 3.0]), "squared"))
+    >>> best.status, best.weights.round(6).tolist()
+    ('attained', [2.0])
+    """
     require_squarable("the largest feature", np.abs(model.features.data).max(initial=0))
     require_squarable("the largest target", np.abs(model.targets).max())
     calculus, named = Calculus(model), isinstance(model.regulariser, str)

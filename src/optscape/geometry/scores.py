@@ -45,9 +45,12 @@ def resolved_gaps(
     """f − f* with its uncertainty. Where rounding swamps it, integrating the gradient can do better."""
     offset = points - nearest
     gap = values - minimisers.value
-    trapezoid = dot(gradients, offset) / 2
-    simpson = trapezoid / 3 + 2 / 3 * dot(minimisers.field.evaluate(points - offset / 2)[1], offset)
     blur = 10 * EPS * minimisers.stiffness * length(points) * length(offset)
+    halfway = np.full(len(points), np.nan)
+    if (hopeful := blur < minimisers.noise).any():
+        halfway[hopeful] = dot(minimisers.field.evaluate((points - offset / 2)[hopeful])[1], offset[hopeful])
+    trapezoid = dot(gradients, offset) / 2
+    simpson = trapezoid / 3 + 2 / 3 * halfway
     doubt = 10 * np.abs(simpson - trapezoid) + blur
     better = (doubt < np.minimum(minimisers.noise, 1e-3 * simpson)) & (np.abs(simpson - gap) < minimisers.noise)
     return np.where(better, simpson, gap), np.where(better, doubt, minimisers.noise)

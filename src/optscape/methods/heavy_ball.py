@@ -15,7 +15,21 @@ from optscape.runtime.precision import double_precision
 def heavy_ball(
     objective: Objective | Function, friction: float, start: Tree, times: ArrayLike
 ) -> tuple[Floats, Floats]:
-    """Positions and velocities at `times`, one flat row each, to about ten digits."""
+    """Solve ẍ + γẋ = −∇f(x) from rest, to about ten digits. This is the Nesterov paper's equation (3).
+
+    Args:
+        objective: A scalar JAX function of one vector or pytree, or an `Objective`.
+        friction: The friction γ, at least 0.
+        start: The position at time 0.
+        times: The times at which to report, in increasing order.
+
+    Returns:
+        The positions and the velocities, each with one flat row for each time.
+
+    >>> positions, velocities = heavy_ball(lambda x: x**2 / 2, friction=0.0, start=1.0, times=[0.0, np.pi])
+    >>> positions.round(6).tolist()
+    [[1.0], [-1.0]]
+    """
     require_non_negative(friction=friction)
     function, point, _ = flat_function(objective, start)
     size = len(point)

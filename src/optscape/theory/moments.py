@@ -30,7 +30,23 @@ class Moments(NamedTuple):
 def exact_moments(
     eigenvalues: ArrayLike, method: Method, start: ArrayLike, steps: int, noise: GaussianNoise | None = None
 ) -> Moments:
-    """The means at steps 0 … `steps` for f = Σ λᵢxᵢ²/2. After an overflow they are infinite."""
+    """The expected course of a method on f = Σ λᵢxᵢ²/2, computed without sampling.
+
+    Args:
+        eigenvalues: The curvatures λᵢ, each at least 0.
+        method: A `GradientDescent`, `Nesterov` or `Agnes`, whose step size may be a schedule.
+        start: One number for each eigenvalue, or one for all.
+        steps: The number of steps.
+        noise: The noise in the gradient. By default there is none.
+
+    Returns:
+        `Moments`, whose fields hold the means at steps 0 to `steps`. The field `gap` is E f − f*. After an overflow
+        they are infinite.
+
+    >>> from optscape import GradientDescent
+    >>> exact_moments([1.0], GradientDescent(0.5), [2.0], steps=2, noise=GaussianNoise(additive=1.0)).gap.tolist()
+    [2.0, 0.625, 0.28125]
+    """
     require_count(0, steps=steps)
     curvature = _as_curvature(eigenvalues)
     point = np.asarray(start, float)

@@ -12,7 +12,16 @@ from optscape.methods.schedules import PowerSchedule
 
 @dataclass(frozen=True)
 class CurvatureSchedule:
-    """Theorem 3's steps and bounds, corrected, for v(η) = βhη^(1−h) up to η = `step_limit`. Use it as a step size.
+    """The step sizes of the curvature paper's Theorem 3, with its bounds, corrected. Use it as a step size.
+
+    The step size at step t is (2/(β(2 − h)(t + Δ)))^(1/(2 − h)), where Δ makes the first one min(1/2L, r). Calling the
+    schedule with t gives it. `distance_bound` and `gap_bound` give what the theorem then promises.
+
+    Args:
+        curvature: The curvature h, with 0 < h ≤ 1, which `curvature_profile` measures.
+        beta: The factor β of the paper's function v(η) = βhη^(1−h).
+        smoothness: The smoothness L of each sample's loss.
+        step_limit: The largest step size r up to which v has that form.
 
     >>> round(CurvatureSchedule(curvature=0.5, beta=1.0, smoothness=5.0)(0), 12)
     0.1

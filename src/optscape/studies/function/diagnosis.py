@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -24,6 +23,7 @@ from optscape.runtime.threads import one_blas_thread
 from optscape.settings.validation import validate
 from optscape.studies.calls import recorded
 from optscape.studies.function.conclusion import Judge
+from optscape.studies.function.defaults import MULTIPLICATIVE, SEED
 from optscape.studies.function.result import Diagnosis
 from optscape.studies.function.search import descent_table, line_table
 from optscape.studies.function.settings import Trial
@@ -42,17 +42,38 @@ def diagnose(
     level: float | None = None,
     *,
     optimiser: Optimiser | None = None,
-    **trial: Any,
+    steps: int | None = None,
+    runs: int | None = None,
+    additive: float | None = None,
+    multiplicative: float = MULTIPLICATIVE,
+    seed: int = SEED,
 ) -> Diagnosis:
-    """Look at a ball around the minimiser reached from `start` (by default out to it), or at {f − min f < level}.
+    """Estimate a function's constants around a minimiser, prescribe step sizes, and check them by running.
 
-    The prescribed methods are run at once, beside your own `optimiser`, and what they meet revises the constants.
-    `trial` takes `steps`, `runs`, `additive`, `multiplicative` and `seed` for the checked runs.
+    It descends from `start`, and searches a region around the minimiser for the worst point of each condition. The
+    points that the runs visit count too. A search can miss a bad point, so the result is no proof.
+
+    Args:
+        objective: A scalar JAX function of one vector or pytree, or an `Objective`.
+        start: The point from which descent and the runs begin.
+        radius: The region is the ball of this radius around the minimiser. By default it reaches the start.
+        level: The region is instead the connected part of {f − min f < level}.
+        optimiser: Your own optax optimiser, to run beside the prescribed methods.
+        steps: The length of each run. By default it follows from the constants.
+        runs: The number of runs under each noise. The default is smaller in many dimensions.
+        additive: The additive noise σₐ. By default it follows from the gradient at the start.
+        multiplicative: The multiplicative noise σₘ, for which AGNES is tuned.
+        seed: The seed of the searches and the noise.
+
+    Returns:
+        A `Diagnosis`. Its `status` names the worst thing found. It has the constants `smoothness`, `convexity`,
+        `aiming`, `pl`, `growth` and `quasar`, the settings in `prescription`, and the runs in `trials`.
 
     >>> valley = diagnose(lambda x: (0.01 * x[0] ** 2 + x[1] ** 2) / 2, [1.0, 1.0], radius=2.0)
     >>> valley.status, round(valley.aiming, 6), round(valley.prescription["nesterov"]["momentum"], 4)
     ('benign', 0.01, 0.8182)
     """
+    trial = {"steps": steps, "runs": runs, "additive": additive, "multiplicative": multiplicative, "seed": seed}
     settings = validate(Trial, trial, "diagnose")
     if radius is not None and level is not None:
         raise InputError("give a radius or a level, not both")

@@ -70,10 +70,10 @@ class Prescriber:
         }
 
     def theorems(self) -> dict[str, str]:
-        verdicts = {"gradient descent under PL": IN_THE_REGION}
+        theorems = {"gradient descent under PL": IN_THE_REGION}
         if not self.aims:
-            return verdicts | {"Theorems 6 to 15": "do not apply: they need strong aiming"}
-        verdicts |= {"Theorem 6": IN_THE_REGION, "Theorem 8": "cannot be told: it needs f everywhere"}
+            return theorems | {"Theorems 6 to 15": "do not apply: they need strong aiming"}
+        theorems |= {"Theorem 6": IN_THE_REGION, "Theorem 8": "cannot be told: it needs f everywhere"}
         prescribed = self.guarantees(SILENCE)
         by_number = {
             11: prescribed["nesterov"],
@@ -83,8 +83,8 @@ class Prescriber:
         }
         for number, guarantee in by_number.items():
             failure = unmet(guarantee.hypotheses)
-            verdicts[f"Theorem {number}"] = f"does not apply: it {failure.detail}" if failure else IN_THE_REGION
-        return verdicts
+            theorems[f"Theorem {number}"] = f"does not apply: it {failure.detail}" if failure else IN_THE_REGION
+        return theorems
 
 
 def parameters(guarantee: Guarantee) -> dict[str, Any]:

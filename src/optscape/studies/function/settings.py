@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Discriminator, Field, Tag
 
 from optscape.settings.base import ANY_CASE, Count, List, Positive, Real, Runs, Section, Whole
+from optscape.studies.function.defaults import MULTIPLICATIVE, SEED
 
 Coordinates = Annotated[List[Real], Tag("numbers")]
 
@@ -19,8 +20,8 @@ class Trial(Section):
     steps: Annotated[Count, Field(le=10**6)] | None = None
     runs: Runs | None = None
     additive: Positive | None = None
-    multiplicative: Positive = 1.0
-    seed: Whole = 0
+    multiplicative: Positive = MULTIPLICATIVE
+    seed: Whole = SEED
 
 
 class FunctionStudy(Trial):

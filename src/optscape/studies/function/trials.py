@@ -16,6 +16,7 @@ from optscape.methods.optimisers import Optimiser
 from optscape.methods.path import Path
 from optscape.objectives.flat import Layout
 from optscape.runtime.progress import track
+from optscape.studies.function import defaults
 from optscape.studies.function.prescription import NOT_MULTIPLICATIVE, Prescriber, parameters
 from optscape.studies.function.progress import progress
 from optscape.studies.function.settings import Trial
@@ -53,15 +54,16 @@ def run_trials(
     """Without noise, and with each kind of it. The points that the runs visit go to the survey's evidence."""
     if prescriber is None and optimiser is None:
         return no_trials()
-    few = len(start) <= 50
-    steps, additive = 2000 if few else 200, 1e-3 * float(length(survey.field.at(start)[1]))
+    few = len(start) <= defaults.FEW_DIMENSIONS
+    steps = defaults.MOST_STEPS if few else defaults.MOST_STEPS_IN_MANY_DIMENSIONS
+    count = defaults.RUNS if few else defaults.RUNS_IN_MANY_DIMENSIONS
+    additive = 1e-3 * float(length(survey.field.at(start)[1]))
     if prescriber:
         rate = 1 - list(prescriber.guarantees(SILENCE).values())[-1].bound(1, 1.0, 0.0)
         steps = int(np.clip(math.ceil(20 / max(rate, 1e-9)), 50, steps))
-        additive *= (
-            prescriber.pl / prescriber.problem.smoothness
-        ) ** 0.5  # The floors lie six decades below the start.
-    runs = WatchedRuns(survey, settings.steps or steps, settings.runs or (200 if few else 30), settings.seed)
+        # The floors then lie six decades below the start.
+        additive *= (prescriber.pl / prescriber.problem.smoothness) ** 0.5
+    runs = WatchedRuns(survey, settings.steps or steps, settings.runs or count, settings.seed)
     noises = {
         "none": SILENCE,
         "additive": GaussianNoise(settings.additive or additive),

@@ -134,7 +134,9 @@ def _screen(limits: _Limits, before: End, after: End) -> dict[str, Array]:
     outside, suspect, both_count, blur = False, False, True, 0.0
     for point, value, gradient in (before, after):
         gap, from_centre = value - limits.minimum, point - limits.centre
-        offset = from_centre - from_centre @ limits.tangents.T @ limits.tangents if limits.tangents.size else from_centre
+        offset = (
+            from_centre - from_centre @ limits.tangents.T @ limits.tangents if limits.tangents.size else from_centre
+        )
         inside = (norm(from_centre) <= limits.radius) & (gap <= limits.level)
         counts = inside & (norm(offset) >= limits.closest)
         for name, score in ratio_scores(gap, limits.noise, gradient, offset, from_centre).items():
