@@ -22,7 +22,9 @@ def constants(found):
     return found.smoothness, found.convexity, found.aiming, found.pl
 
 
-@pytest.mark.parametrize(("epsilon", "frequency"), [thorough(0.3, 0.5), (0.2, 2), (0.075, 6), thorough(0.03, 10)])
+@pytest.mark.parametrize(
+    ("epsilon", "frequency"), [thorough(0.3, 0.5), thorough(0.2, 2), (0.075, 6), thorough(0.03, 10)]
+)
 def test_the_oscillating_functions_closed_forms_are_recovered(epsilon, frequency):
     found, exact = diagnose(oscillating(epsilon, frequency), [1.3]), oscillating_constants(epsilon, frequency)
     assert found.status == "benign"
@@ -150,7 +152,7 @@ def test_the_prescription_is_remark12s_and_holds_when_run_on_a_pytree():
         (lambda x: x**2, 0.0, {}, "give a radius"),
         (lambda x: x**2, 1.0, {"radius": 1, "level": 1}, "not both"),
         (lambda x: x**2, 1.0, {"radius": -1}, "radius must be positive"),
-        (lambda x: x**2, 1.0, {"step": 5}, "nearest valid one is 'steps'"),
+        (lambda x: x**2, 1.0, {"runs": 5}, "runs: .* 30"),
         (lambda x: x - jnp.log(x), 3.0, {"radius": 2}, "NaN or infinite at"),
         (lambda x: 1e-200 * x**2, 1.0, {}, "steepest slope .* rescale"),
         (lambda x: x**2, 1.0, {"radius": 1e200}, "size of the region .* rescale"),

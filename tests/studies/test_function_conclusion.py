@@ -17,6 +17,7 @@ from optscape.geometry.field import Field
 from optscape.geometry.flaws import trouble_outside
 from optscape.geometry.minimisers import find_minimisers
 from optscape.geometry.region import Region
+from optscape.geometry.scores import krylov_space
 from optscape.objectives.flat import flat_function
 from optscape.studies.summary import describe, sections
 
@@ -222,6 +223,27 @@ def test_a_function_with_only_a_reverse_derivative_is_diagnosed():
         pytest.approx(np.cosh(1.5)),
         pytest.approx(1),
     )
+
+
+@pytest.mark.parametrize("each", [jnp.cosh, cosh])
+def test_krylov_spaces_in_many_dimensions_hold_the_hessians_products(each):
+    """Over two batches, and beside a point at which f is NaN."""
+    rng, size = np.random.default_rng(0), 20
+    matrix = rng.normal(size=(size, size)) / size
+    field = Field(flat_function(lambda x: jnp.sum(each(matrix @ x)), np.ones(size))[0], size)
+    points = rng.normal(size=(field.batch + 5, size))
+    points[3] = np.nan
+    basis, products = (np.delete(part, 3, 0) for part in krylov_space(field, points, np.ones((1, 1, size)), 6, rng))
+    hessians = matrix.T * np.cosh(np.delete(points, 3, 0) @ matrix.T)[:, None] @ matrix
+    assert np.abs(products - basis @ hessians).max() < 1e-13
+    assert np.abs(basis @ basis.mT - np.eye(6)).max() < 1e-13
+
+
+def test_a_hessian_is_decomposed_again_only_once_it_changes():
+    field = Field(flat_function(lambda x: x[0] ** 2 + x[1] ** 4, [1.0, 1.0])[0], 2)
+    first, same, other = (field.bend(np.array(point)) for point in ([1.0, 1.0], [5.0, 1.0], [5.0, 1 + 1e-12]))
+    assert same is first
+    assert other.eigenvalues[1] - first.eigenvalues[1] == pytest.approx(24e-12, rel=1e-3, abs=0)
 
 
 @pytest.mark.thorough

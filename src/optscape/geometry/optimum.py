@@ -39,7 +39,7 @@ def solve_optimum(model: LinearModel) -> Optimum:
         An `Optimum` with the `value`, the `weights` and a `status`. That is `attained` for a minimiser,
         `not_attained` if the value is only approached, and `approximate` if it is only an upper bound.
 
-    >>> best = solve_optimum(LinearModel(np.array([[1.0], [1.0]]), np.array([1.0, 3.0]), "squared"))
+    >>> best = solve_optimum(LinearModel(np.ones((2, 1)), np.array([1.0, 3.0]), regulariser="none", loss="squared"))
     >>> best.status, best.weights.round(6).tolist()
     ('attained', [2.0])
     """

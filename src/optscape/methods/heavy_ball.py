@@ -21,7 +21,7 @@ def heavy_ball(
         objective: A scalar JAX function of one vector or pytree, or an `Objective`.
         friction: The friction γ, at least 0.
         start: The position at time 0.
-        times: The times at which to report, in increasing order.
+        times: The times at which to report, each at least 0.
 
     Returns:
         The positions and the velocities, each with one flat row for each time.

@@ -69,7 +69,7 @@ class WatchedRuns:
         field, limits = self.survey.field, self._limits()
         whole = not ensemble and self.steps * field.size <= MOST_KEPT_NUMBERS
         observe = Partial(_observe, Partial(_ends) if whole else Partial(_watch, field.function, limits), also)
-        path = again(self.steps, observe=observe)
+        path = again(steps=self.steps, observe=observe)
         path = replace(path, observed=_unpacked(path.observed, field.size if whole else 1))
         seen = {name: curve.mean[:-1] for name, curve in path.observed.items()}
         if whole:
@@ -80,7 +80,7 @@ class WatchedRuns:
             if whole:
                 self.survey.scan(seen["before"][steps], seen["after"][steps], 4)
             else:
-                self._fetch(partial(again, int(steps[-1]) + 1), observe, steps.tolist())
+                self._fetch(partial(again, steps=int(steps[-1]) + 1), observe, steps.tolist())
         return path, bool(seen["outside"].any())
 
     def _fetch(self, again: partial[Path], observe: Partial, steps: list[int]) -> None:
@@ -130,13 +130,11 @@ def _ends(now: State, then: State) -> dict[str, Array]:
 
 def _screen(limits: _Limits, before: End, after: End) -> dict[str, Array]:
     """Whether steps leave the region, or contradict a constant. In NumPy or JAX."""
-    least = dict(zip(SCORES, limits.scores, strict=True))
+    least, tangents = dict(zip(SCORES, limits.scores, strict=True)), limits.tangents
     outside, suspect, both_count, blur = False, False, True, 0.0
     for point, value, gradient in (before, after):
         gap, from_centre = value - limits.minimum, point - limits.centre
-        offset = (
-            from_centre - from_centre @ limits.tangents.T @ limits.tangents if limits.tangents.size else from_centre
-        )
+        offset = from_centre - from_centre @ tangents.T @ tangents if len(tangents) else from_centre
         inside = (norm(from_centre) <= limits.radius) & (gap <= limits.level)
         counts = inside & (norm(offset) >= limits.closest)
         for name, score in ratio_scores(gap, limits.noise, gradient, offset, from_centre).items():
@@ -163,6 +161,6 @@ def _observe(look: Partial, also: Partial | None, now: State, then: State, coeff
 def _unpacked(observed: dict[Any, Curve], size: int) -> dict[str, Curve]:
     """From the array of `_observe`, whose first two entries have `size` numbers each."""
     ((names, (mean, error)),) = observed.items()
-    places = [slice(size), slice(size, 2 * size)] if "before" in names else [0, 1]
+    places: list[slice | int] = [slice(size), slice(size, 2 * size)] if "before" in names else [0, 1]
     places += range(2 * size, mean.shape[1])
     return {name: Curve(mean[:, place], error[:, place]) for name, place in zip(names, places, strict=True)}
