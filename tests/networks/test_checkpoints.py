@@ -5,7 +5,8 @@ from networks import zoo
 from safetensors.torch import save_file, save_model
 
 from optscape import InputError, NetworkLoss
-from optscape.objectives.batched.checkpoints import find_checkpoints, read_checkpoint
+from optscape.objectives.batched.checkpoints import read_checkpoint
+from optscape.objectives.batched.files import find_checkpoints
 
 SAVERS = {
     "a.pt": lambda model, path: torch.save(model.state_dict(), path),

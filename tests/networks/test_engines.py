@@ -11,6 +11,7 @@ from networks import zoo
 from torch import nn
 
 from optscape import Hessian, NetworkLoss, gradient_noise, loss_slice, random_direction
+from optscape.data.npz import named_leaves
 
 
 def normalised():
@@ -126,6 +127,14 @@ def test_the_engines_agree(convert, dtype, error):
     )
     assert ours.landscape().point.dtype == inputs.numpy().dtype
     assert ours.landscape().filter_axis == -(convert in (in_linen, in_nnx))
+
+
+def test_a_flax_module_takes_its_weights_from_a_file(tmp_path):
+    model, *data = zoo.make(normalised, torch.float32)
+    module, variables, _ = in_linen({name: each.numpy() for name, each in model.state_dict().items()})
+    np.savez(tmp_path / "weights.npz", **named_leaves(variables))
+    loss = NetworkLoss(module, "cross_entropy", tuple(data), weights=tmp_path / "weights.npz")
+    assert loss() == pytest.approx(zoo.cross_entropy(model.eval()(data[0]), data[1]).item(), rel=1e-5)
 
 
 def test_an_equinox_model_takes_another_as_its_weights():

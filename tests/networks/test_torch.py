@@ -207,6 +207,26 @@ def test_a_hessian_keeps_the_weights_that_it_was_made_at_and_the_loss_follows_th
     assert loss() == pytest.approx(zoo.cross_entropy(model.eval()(inputs), targets).item())
 
 
+def test_weight_norm_has_the_differences_of_its_gradient():
+    model, *data = zoo.make(zoo.mlp)
+    nn.utils.parametrizations.weight_norm(model[0])
+    loss = NetworkLoss(model, "cross_entropy", tuple(data))
+    point = nn.utils.parameters_to_vector(model.parameters()).detach().numpy()
+    ahead, behind = (zoo.flat(loss.gradient(point + step * np.sin(point))) for step in (1e-6, -1e-6))
+    assert Hessian(loss) @ np.sin(point) == pytest.approx((ahead - behind) / 2e-6, abs=1e-8)
+
+
+def test_a_function_with_one_derivative_is_refused():
+    class Once(torch.autograd.Function):
+        forward = staticmethod(lambda _, inputs: inputs.clone())
+        backward = staticmethod(torch.autograd.function.once_differentiable(lambda _, back: back))
+
+    model, *data = zoo.make(zoo.mlp)
+    loss = NetworkLoss(model, lambda outputs, targets: zoo.cross_entropy(Once.apply(outputs), targets), tuple(data))
+    with pytest.raises(InputError, match="once_differentiable"):
+        Hessian(loss).eigenvalues()
+
+
 class AlwaysDropping(nn.Linear):
     def forward(self, inputs):
         return functional.dropout(super().forward(inputs))

@@ -27,7 +27,7 @@ def top_pairs(
 ) -> tuple[Floats, Floats, Floats]:
     """The `count` largest eigenvalues, their orthonormal vectors as rows, and their residuals."""
     if size <= max(SMALL, 2 * count + 1):
-        return _best_within(multiply, np.eye(size, dtype=dtype), count)
+        return _best_within(multiply, np.eye(size, dtype=dtype), count, precision)
     fitting = int(BASIS_BYTES / (size * np.dtype(dtype).itemsize))
     rows = np.empty((max(min(max(BASIS + 1, 3 * count), fitting), count + 6), size), dtype)
     lanczos, rng = Lanczos(multiply, rows, tolerance, precision), np.random.default_rng(0)
@@ -49,11 +49,11 @@ def top_pairs(
             message = f"Lanczos did not reach the tolerance {tolerance:g}; see the residuals"
             warnings.warn(message, OptscapeWarning, outside_level())
             break
-    typical, rows = lanczos.typical, rows[:count].copy()
+    typical, largest, rows = lanczos.typical, lanczos.largest, rows[:count].copy()
     del lanczos
     if exact:
         return typical * values, rows, typical * residuals
-    return _best_within(multiply, rows, count)
+    return _best_within(multiply, rows, count, precision, typical * largest)
 
 
 def _bar(values: Floats, count: int, lanczos: Lanczos) -> float:
@@ -64,7 +64,9 @@ def _bar(values: Floats, count: int, lanczos: Lanczos) -> float:
     return float(higher.min(initial=np.inf) + values[-1]) / 2
 
 
-def _best_within(multiply: Operator, rows: Floats, count: int) -> tuple[Floats, Floats, Floats]:
+def _best_within(
+    multiply: Operator, rows: Floats, count: int, precision: float, largest: float = 0.0
+) -> tuple[Floats, Floats, Floats]:
     """The top pairs within the rows' span. This also removes the errors that separate runs leave in each other."""
     products = multiply(rows)
     unit = float(np.abs(products).max()) or 1.0
@@ -73,8 +75,9 @@ def _best_within(multiply: Operator, rows: Floats, count: int) -> tuple[Floats, 
         product /= (length := norm(row))
         row /= length
     values, mixes = np.linalg.eigh([inner(rows, product) for product in products])
+    rounding = 4 * precision * max(largest / unit, *np.abs(values))  # The products themselves are no more exact.
     values, mixes = values[::-1][:count], mixes.T[::-1][:count]
     rotate(rows, mixes)
     rotate(products, mixes)
     residuals = [norm(products[place] - float(value) * rows[place]) for place, value in enumerate(values)]
-    return unit * values, rows[:count], unit * np.array(residuals)
+    return unit * values, rows[:count], unit * np.hypot(residuals, rounding)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import cached_property
+from typing import Self
 
 import jax
 import numpy as np
@@ -31,6 +32,14 @@ class FunctionLandscape(Landscape):
     def __init__(self, objective: Objective | Function, point: Tree) -> None:
         self.function, self.point, self._layout = flat_function(objective, point)
 
+    @classmethod
+    def of_flat(cls, function: Function, point: Floats) -> Self:
+        """From the first two results of `flat_function`, which may have been rounded to another precision."""
+        landscape = cls.__new__(cls)
+        landscape.function, landscape.point, landscape._layout = function, point, Layout.of(point)
+        landscape.precision = float(np.finfo(point.dtype).eps)
+        return landscape
+
     @cached_property
     def shapes(self) -> dict[str, tuple[int, ...]]:
         return {name: leaf.shape for name, leaf in by_path(self.unflatten(self.point)).items()}
@@ -50,7 +59,7 @@ class FunctionLandscape(Landscape):
 
     @double_precision()
     def values(self, basis: Floats, coordinates: Floats) -> Floats:
-        return values_on(self.function, self.point, basis, coordinates)
+        return values_on(self.function, self.point, basis, coordinates.astype(self.point.dtype))
 
     def hessian(self, names: Names) -> Callable[[Floats], Floats]:
         product = hessian_operator(self.function, self.point)

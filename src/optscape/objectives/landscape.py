@@ -1,12 +1,13 @@
 """A loss around a point, on flat NumPy vectors. It is all that the estimators see, whichever library computes it."""
 
+import copy
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from fnmatch import fnmatchcase
 from functools import cached_property
 from itertools import accumulate
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -52,6 +53,12 @@ class Landscape(ABC):
     def landscape(self) -> "Landscape":
         """So that one snapshot can stand for the objective in several calls."""
         return self
+
+    def moved(self, point: Floats) -> Self:
+        """The same loss around another point."""
+        other = copy.copy(self)
+        other.point = point.astype(self.point.dtype)
+        return other
 
     @property
     def tolerance(self) -> float:

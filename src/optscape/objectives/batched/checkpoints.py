@@ -1,13 +1,10 @@
-"""Saved weights: finding the files, reading them without running them, and matching them to a model."""
+"""Saved weights: reading them without running them, and matching them to a model."""
 
-import glob
 import os
 import pickle
-import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
-from zipfile import BadZipFile
 
 import numpy as np
 
@@ -15,7 +12,6 @@ from optscape.arrays import Array
 from optscape.errors import InputError, first_line
 from optscape.objectives.batched.batches import as_numpy
 
-SUFFIXES = (".safetensors", ".npz", ".pt", ".pth", ".ckpt", ".bin")
 WEIGHTS = ("state_dict", "model_state_dict", "model_state", "model", "net", "network", "weights")
 """The keys under which training scripts save the weights beside other things."""
 WRAPPERS = ("module.", "_orig_mod.", "model.", "params.")
@@ -27,33 +23,6 @@ class Checkpoint(NamedTuple):
 
     arrays: dict[str, Array]
     optimiser: dict[str, Any]
-
-
-def find_checkpoints(pattern: str | os.PathLike[str]) -> list[str]:
-    """One file, or the files that fit a pattern or lie in a folder, in natural order."""
-    pattern = os.fspath(pattern)
-    if os.path.isfile(pattern):
-        return [pattern]
-    if os.path.isdir(pattern):
-        files = [os.path.join(pattern, name) for name in os.listdir(pattern) if name.lower().endswith(SUFFIXES)]
-        files = [file for file in files if not os.path.basename(file).startswith(".")]
-    else:
-        files = glob.glob(pattern, recursive=True)
-    if not (files := list(filter(os.path.isfile, files))):
-        raise InputError(f"{pattern}: no such file, and no checkpoint fits that pattern or lies in that folder")
-    return natural_order(files)
-
-
-def natural_order(names: Iterable[str]) -> list[str]:
-    """
-    >>> natural_order(["step10.pt", "step9.pt", "step0100.pt"])
-    ['step9.pt', 'step10.pt', 'step0100.pt']
-    """
-
-    def key(name: str) -> tuple[list[Any], str]:
-        return [int(part) if place % 2 else part for place, part in enumerate(re.split(r"(\d+)", name))], name
-
-    return sorted(names, key=key)
 
 
 def read_checkpoint(source: Any) -> Checkpoint:
@@ -93,7 +62,7 @@ def _read(path: Path) -> Any:
         raise InputError(
             f"{path}: it is damaged, or holds Python objects, and loading those could run code; save model.state_dict()"
         ) from error
-    except (Exception, BadZipFile) as error:  # Each reader has errors of its own.
+    except Exception as error:  # Each reader has errors of its own.
         raise InputError(f"{path}: this is not a checkpoint of plain arrays ({first_line(error)})") from error
 
 

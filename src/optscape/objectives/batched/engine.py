@@ -75,7 +75,7 @@ class Engine(Landscape):
             return np.array([self.value(self.point + step @ basis) for step in track(steps, "Slice")])
 
     def value_and_gradient(self, point: Floats) -> tuple[float, Floats]:
-        point, value, gradient = point.astype(self.point.dtype, copy=False), 0.0, 0
+        point, value, gradient = point if point is self.point else point.astype(self.point.dtype), 0.0, 0
         with self.at(point):
             for total, slope in map(self.total_and_gradient, self.terms.batches):
                 value += total

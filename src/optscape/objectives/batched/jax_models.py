@@ -1,5 +1,6 @@
 """A JAX function, or a Flax or Equinox model, as a function of a pytree of weights in evaluation mode."""
 
+import importlib
 import inspect
 import sys
 from collections.abc import Callable, Mapping
@@ -55,6 +56,9 @@ def _called(function: Any, signature_of: Any, inputs: Tree) -> Tree:
 
 
 def _linen(module: Any, weights: Tree) -> JaxModel:
+    if not any(isinstance(item, Mapping) for item in weights.values()):  # As a file holds them.
+        nest = importlib.import_module("flax.traverse_util").unflatten_dict
+        weights = nest({name.replace("/", "."): array for name, array in weights.items()}, sep=".")
     whole = "params" in weights
 
     def apply(weights: Tree, inputs: Tree) -> Tree:

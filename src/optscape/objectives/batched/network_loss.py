@@ -143,7 +143,7 @@ def _follow_the_model(engine: Engine, batch: Batch, criterion: Labels, own_loss:
         engine.terms = replace(engine.terms, criterion=each)
         misses[each] = abs(engine.total(batch) / max(each.count(batch), 1) - own_loss)
     engine.terms = replace(engine.terms, criterion=min(misses, key=misses.__getitem__))
-    if not min(misses.values()) <= engine.tolerance * abs(own_loss):
+    if not min(misses.values()) <= max(engine.tolerance, 1e-4) * abs(own_loss):  # It may be in float32.
         raise InputError(
             "the model returns a loss of its own that is not the cross-entropy of its logits; to measure that, give "
             "lambda outputs, targets: outputs['loss'] as the loss"

@@ -3,19 +3,19 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from typing import Any
+from functools import cached_property
 
 import numpy as np
 import torch
 from torch import Tensor, nn
-from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from optscape.arrays import Array, Floats, Tree
-from optscape.errors import InputError
+from optscape.errors import InputError, first_line
 from optscape.objectives.batched.batches import Batch, arguments_for, as_numpy, map_arrays
 from optscape.objectives.batched.checkpoints import matched, read_checkpoint
 from optscape.objectives.batched.criteria import Operations
 from optscape.objectives.batched.engine import Engine, Product
+from optscape.objectives.batched.torch_modes import PlainWeightNorm, evaluating, require_second_derivative, unfused
 from optscape.objectives.landscape import Names, matching
 
 LIBRARY = Operations(
@@ -53,7 +53,8 @@ class TorchEngine(Engine):
         pieces = [loaded.pop(tensor, tensor).detach().reshape(-1) for tensor in self._parameters.values()]
         self.point = torch.cat([piece.to("cpu", self._flat_kind) for piece in pieces]).numpy()
         self._others = [(tensor, data.to(tensor.device, tensor.dtype)) for tensor, data in loaded.items()]
-        self._own: list[tuple[Tensor, Tensor]] = []
+        self._lent: tuple[Floats | None, list[Tensor]] = None, []
+        self._checked = False
 
     def _loaded(self, weights: Tree) -> dict[Tensor, Tensor]:
         if weights is None:
@@ -70,7 +71,7 @@ class TorchEngine(Engine):
         arrays = matched(read_checkpoint(weights).arrays, shapes, tied.values())
         return {tensor: torch.tensor(arrays[names[0]], dtype=tensor.dtype) for tensor, names in tied.items()}
 
-    @property
+    @cached_property
     def shapes(self) -> dict[str, tuple[int, ...]]:
         return {name: tuple(tensor.shape) for name, tensor in self._parameters.items()}
 
@@ -81,27 +82,24 @@ class TorchEngine(Engine):
         if isinstance(direction, Mapping):
             arrays = matched({name: as_numpy(array) for name, array in direction.items()}, self.shapes)
             direction = np.concatenate([arrays[name].ravel() for name in self._parameters])
-        if np.shape(direction) != self.point.shape:
-            raise InputError(f"give a dictionary with each parameter's name, or a vector of {len(self.point)} numbers")
-        return np.asarray(as_numpy(direction), self.point.dtype)
+        if np.shape(direction) != (size := self.count(list(self.shapes)),):
+            raise InputError(f"give a dictionary with each parameter's name, or a vector of {size} numbers")
+        return np.asarray(as_numpy(direction), np.float64 if self._flat_kind == torch.float64 else np.float32)
 
     @contextmanager
     def at(self, point: Floats) -> Iterator[None]:
         with ExitStack() as undo:
-            undo.enter_context(torch.inference_mode(False))
-            undo.enter_context(_twice_differentiable(self._device, self._modules))
-            if point is not self.point or not self._own:
-                lent = list(zip(self._parameters.values(), self.put(point, None), strict=True))
-                self._own = lent if point is self.point else self._own
-            for tensor, data in [*(self._own if point is self.point else lent), *self._others]:
+            undo.enter_context(unfused(self._device, self._modules))
+            if point is not self._lent[0]:  # Kept graphs then share one copy on the device.
+                pieces = zip(self.arrays(point).values(), self._parameters.values(), strict=True)
+                self._lent = point, [torch.from_numpy(piece).to(like.device, like.dtype) for piece, like in pieces]
+            for tensor, data in [*zip(self._parameters.values(), self._lent[1], strict=True), *self._others]:
                 undo.callback(setattr, tensor, "data", tensor.data)
                 tensor.data = data
                 if hooks := tensor._backward_hooks:  # They clip or mask the gradients of training.
                     undo.callback(hooks.update, dict(hooks))
                     hooks.clear()
-            undo.callback(_restore, [(each, each.training, dict(vars(each))) for each in self._modules])
-            for module in self._modules:
-                _evaluate(module)
+            undo.enter_context(evaluating(self._modules))
             yield
 
     def _tensor(self, array: Array) -> Tensor:
@@ -110,7 +108,7 @@ class TorchEngine(Engine):
         return torch.from_numpy(np.array(array, order="C")).to(self._device, kind)
 
     def _outputs(self, batch: Batch) -> Tree:
-        positional, keywords = arguments_for(self._model.forward, map_arrays(self._tensor, batch.inputs))
+        positional, keywords = arguments_for(_unwrapped(self._model).forward, map_arrays(self._tensor, batch.inputs))
         return self._model(*positional, **keywords)
 
     def _total(self, batch: Batch) -> Tensor:
@@ -128,10 +126,10 @@ class TorchEngine(Engine):
 
     def total_and_gradient(self, batch: Batch) -> tuple[float, Array]:
         total = self._total(batch)
-        return float(total.detach()), self._joined(_gradients([total], None, list(self._parameters.values())))
+        return float(total.detach()), self._gradient(total, None)
 
     def linearise(self, batch: Batch, names: Names) -> tuple[Product, int]:
-        tensors, held = self._chosen(names), {}
+        held = {}
 
         def saved(tensor: Tensor) -> Tensor:
             if tensor.layout == torch.strided:
@@ -139,67 +137,40 @@ class TorchEngine(Engine):
             return tensor.detach()  # So the graph holds the data that were lent, and not the model's tensor.
 
         with torch.autograd.graph.saved_tensors_hooks(saved, lambda tensor: tensor):
-            gradients = _gradients([self._total(batch)], None, tensors, create_graph=True)
-        for tensor in (*self._parameters.values(), *self._model.parameters()):
+            with PlainWeightNorm():
+                total = self._total(batch)
+            gradient = self._gradient(total, names, create_graph=True)
+        if not self._checked:
+            require_second_derivative(gradient)
+            self._checked = True
+        for tensor in self._model.parameters():
             held.pop(tensor.untyped_storage().data_ptr(), None)
 
-        def product(pieces: list[Tensor]) -> Tensor:
-            return self._joined(_gradients(gradients, pieces, tensors, retain_graph=True))
+        def product(vector: Tensor) -> Tensor:
+            if not gradient.requires_grad:  # The loss is linear in these weights.
+                return torch.zeros_like(vector)
+            return self._gradient(gradient @ vector, names, retain_graph=True)
 
-        return product, sum(held.values()) + sum(gradient.nbytes for gradient in gradients)
+        return product, sum(held.values()) + gradient.nbytes
 
-    def _chosen(self, names: Names) -> list[Tensor]:
-        return [self._parameters[name] for name in names or self._parameters]
-
-    def _joined(self, pieces: Sequence[Tensor]) -> Tensor:
+    def _gradient(self, number: Tensor, names: Names, **options: bool) -> Tensor:
+        if not number.requires_grad:
+            raise InputError("the loss has no gradient; the model or the loss detaches its result from the weights")
+        tensors = [self._parameters[name] for name in names or self._parameters]
+        try:
+            pieces = torch.autograd.grad(number, tensors, materialize_grads=True, **options)
+        except RuntimeError as error:
+            raise InputError(f"PyTorch cannot differentiate this model: {first_line(error)}") from error
         return torch.cat([piece.reshape(-1).to(self._device, self._flat_kind) for piece in pieces])
 
     def put(self, block: Floats, names: Names) -> Array:
-        tensors = self._chosen(names)
-        pieces = torch.from_numpy(block).split([tensor.numel() for tensor in tensors])
-        return [piece.view(like.shape).to(like.device, like.dtype) for piece, like in zip(pieces, tensors, strict=True)]
+        return torch.from_numpy(block).to(self._device)
 
     def get(self, vector: Array, names: Names) -> Floats:
         return np.asarray(vector.numpy(force=True))
 
 
-def _gradients(outputs: Sequence[Tensor], weights: Any, tensors: list[Tensor], **options: bool) -> Sequence[Tensor]:
-    """A weight that the loss does not use, or uses linearly, has zeros."""
-    live = [place for place, output in enumerate(outputs) if output.requires_grad]
-    if not live:
-        if weights is None:
-            raise InputError("the loss has no gradient; the model or the loss detaches its result from the weights")
-        return [torch.zeros_like(tensor) for tensor in tensors]
-    outputs, weights = [outputs[place] for place in live], weights and [weights[place] for place in live]
-    return list(torch.autograd.grad(outputs, tensors, weights, materialize_grads=True, **options))
-
-
-def _evaluate(module: nn.Module) -> None:
-    """Not by `eval()`, which some layers take as the signal to change their weights."""
-    module.training = False
-    if getattr(module, "sparse", False) is True:  # A sparse gradient has no second derivative.
-        vars(module)["sparse"] = False
-    if isinstance(vars(module).get("_buffers"), dict):  # A forward pass may replace a buffer.
-        vars(module)["_buffers"] = dict(module._buffers)
-
-
-def _restore(saved: list[tuple[nn.Module, bool, dict[str, Any]]]) -> None:
-    for module, training, attributes in saved:
-        module.training = training
-        vars(module).clear()
-        vars(module).update(attributes)
-
-
-@contextmanager
-def _twice_differentiable(device: torch.device, modules: list[nn.Module]) -> Iterator[None]:
-    """Fused attention and cuDNN's recurrent layers have no second derivative, and TF32 is not float32."""
-    with ExitStack() as undo:
-        undo.enter_context(torch.random.fork_rng([]))
-        undo.enter_context(torch.enable_grad())
-        undo.enter_context(sdpa_kernel(SDPBackend.MATH))
-        undo.callback(torch.backends.mha.set_fastpath_enabled, torch.backends.mha.get_fastpath_enabled())
-        torch.backends.mha.set_fastpath_enabled(False)
-        if device.type == "cuda":
-            recurrent = any(isinstance(module, nn.RNNBase) for module in modules)
-            undo.enter_context(torch.backends.cudnn.flags(enabled=not recurrent, allow_tf32=False))
-        yield
+def _unwrapped(model: nn.Module) -> nn.Module:
+    """The module whose signature counts, inside `torch.compile` or `DataParallel`."""
+    inner = model.module if isinstance(model, nn.DataParallel) else getattr(model, "_orig_mod", model)
+    return model if inner is model else _unwrapped(inner)
