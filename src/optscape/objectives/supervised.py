@@ -28,9 +28,12 @@ def logistic(outputs: Array, signs: Array) -> Array:
 
 
 def cross_entropy(logits: Array, classes: Array) -> Array:
+    """Of logits with a row for each example."""
+    by_class = logits.T  # With the examples on the last axis, the CPU's vector units are full.
+    top = jax.lax.stop_gradient(by_class.max(axis=0))
     # A comparison compiles to faster code than an index, whose derivative is a scatter.
-    own = jnp.where(classes[..., None] == jnp.arange(logits.shape[-1]), logits, 0).sum(axis=-1)
-    return jnp.mean(jax.nn.logsumexp(logits, axis=-1) - own)
+    own = jnp.where(classes == jnp.arange(len(by_class))[:, None], by_class, 0).sum(axis=0)
+    return jnp.mean(jnp.log(jnp.exp(by_class - top).sum(axis=0)) + (top - own))
 
 
 def accuracy(outputs: Array, targets: Array) -> Array:
