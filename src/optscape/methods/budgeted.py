@@ -1,5 +1,6 @@
 """Runs of one method under many settings and seeds, each until it has spent a budget of calls."""
 
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from itertools import product
@@ -80,20 +81,18 @@ class Runner:
             starts = jax.tree.map(lambda *leaves: np.stack(leaves), *map(task.first_point, all_seeds))
             now = _begin(compiled, inputs, starts, np.zeros(width))
         chunks, draws, drawn, (steps, calls, alive) = task.draws(all_seeds, marks[-1]), None, 0, (0, 0, 1)
-        for mark in marks:
-            for first in track(range(calls, mark, task.chunk), "Running"):
-                while alive and calls < (limit := min(first + task.chunk, mark)):
-                    if steps == drawn:
-                        draws, drawn = next(chunks), drawn + task.chunk
-                    with task.computing():
-                        limits = np.array([drawn - task.chunk, drawn, limit], np.int32)
-                        now = _advance(compiled, inputs, now, task.arrays, draws, limits)
-                    steps, calls, alive = np.asarray(now.counts).tolist()
-                if not alive:
-                    break
-            block = jax.tree.map(np.asarray, now.previous if calls > mark else now.points)
-            points = [[_at(block, (row, column)) for column in range(len(candidates))] for row in range(len(seeds))]
-            yield Stop(points, steps - (calls > mark))
+        for limit, is_mark in _limits(marks, task.chunk):
+            while alive and calls < limit:
+                if steps == drawn:
+                    draws, drawn = next(chunks), drawn + task.chunk
+                with task.computing():
+                    limits = np.array([drawn - task.chunk, drawn, limit], np.int32)
+                    now = _advance(compiled, inputs, now, task.arrays, draws, limits)
+                steps, calls, alive = np.asarray(now.counts).tolist()
+            if is_mark:
+                block = jax.tree.map(np.asarray, now.previous if calls > limit else now.points)
+                points = [[_at(block, (row, column)) for column in range(len(candidates))] for row in range(len(seeds))]
+                yield Stop(points, limit if compiled.steady else steps - (calls > limit))
 
     def program(self, settings: Settings) -> Program:
         if (key := self._key(settings)) not in self._programs:
@@ -115,6 +114,15 @@ class Runner:
         height = ceil(self._seeds / ceil(self._seeds / most))
         width = MOST_SETTINGS if self._variable and task.is_dense_product else 1
         return (height, width) if compiled.steady else (1, 1)
+
+
+def _limits(marks: Sequence[int] | Integers, stride: int) -> Iterator[tuple[int, bool]]:
+    """The marks, with a pause at each multiple of `stride` between them, under one progress bar."""
+    waiting = deque(map(int, marks))
+    for first in track(range(0, waiting[-1] + 1, stride), "Running"):
+        yield first, False
+        while waiting and waiting[0] < first + stride:
+            yield waiting.popleft(), True
 
 
 class _Progress(NamedTuple):
