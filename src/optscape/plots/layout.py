@@ -96,7 +96,8 @@ class _Fitting:
             if not self._arrange():  # No height helps.
                 self._resize(self.least_height)
         figure.set_layout_engine("none")
-        figure.draw_without_rendering()
+        with ticks.placed_once(figure):
+            figure.draw_without_rendering()
 
     def _resize(self, height: float) -> None:
         height = self.first_height + round(height - self.first_height)  # The solver's last digits must not count.
@@ -106,14 +107,14 @@ class _Fitting:
 
     def _arrange(self) -> bool:
         """Whether the labels leave any room for the panels."""
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), ticks.placed_once(self.figure):
             warnings.filterwarnings("error", "constrained_layout not applied|There are no gridspecs")
             try:
                 self.engine.execute(self.figure)
             except UserWarning:
                 return False
-        for axes in self.figure.axes:
-            axes.get_tightbbox(bbox_extra_artists=[])  # Labels follow their panel only when they are measured.
+            for axes in self.figure.axes:
+                axes.get_tightbbox(bbox_extra_artists=[])  # Labels follow their panel only when they are measured.
         return True
 
     def _wrap_heading(self, text: Text) -> float:

@@ -17,6 +17,7 @@ from matplotlib.figure import Figure
 from optscape.errors import InputError
 from optscape.plots.layout import lay_out
 from optscape.plots.legibility import warn_of_faults
+from optscape.plots.ticks import placed_once
 
 UNDATED: dict[str, dict[str, Any]] = {".pdf": {"CreationDate": None}, ".svg": {"Date": None}}
 
@@ -33,7 +34,8 @@ def save(drawing: Any, pictures: Sequence[Path], title: str) -> pd.DataFrame:
     warn_of_faults(figure, pictures[0].stem.removeprefix(".draft."))
     with _quiet_fonts(), mpl.rc_context({"figure.constrained_layout.use": False}):  # Else each format is laid out anew.
         for picture in pictures:
-            figure.savefig(picture, metadata=UNDATED.get(picture.suffix))
+            with placed_once(figure):
+                figure.savefig(picture, metadata=UNDATED.get(picture.suffix))
     return numbers
 
 

@@ -1,11 +1,40 @@
 """Keep tick labels apart: numbers are thinned out, and names, which cannot be inferred, are turned."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import lru_cache
+from typing import Any
+
 from matplotlib.axis import Axis
 from matplotlib.category import StrCategoryFormatter
+from matplotlib.figure import Figure
 from matplotlib.text import Text
 from matplotlib.ticker import FixedLocator, FuncFormatter
 
 from optscape.plots.legibility import overlapping, tick_labels
+
+
+@contextmanager
+def placed_once(figure: Figure) -> Iterator[None]:
+    """matplotlib places an axis's ticks anew whenever it measures anything near them, five times in one drawing.
+
+    Within this block it does so only if the panel's size or limits have changed. Change nothing else about the ticks.
+    """
+    panels = [axes for axes in figure.axes if axes.name == "rectilinear"]
+    all_axes = [axis for axes in panels for axis in (axes.xaxis, axes.yaxis) if hasattr(axis, "_update_ticks")]
+    for axis in all_axes:
+        vars(axis)["_update_ticks"] = _remembering(axis)
+    try:
+        yield
+    finally:
+        for axis in all_axes:
+            del vars(axis)["_update_ticks"]
+
+
+def _remembering(axis: Any) -> Callable[[], Any]:
+    update = axis._update_ticks
+    for_view = lru_cache(1)(lambda *_: update())
+    return lambda: for_view(*axis.axes.bbox.size, *axis.get_view_interval())
 
 
 def has_names(axis: Axis) -> bool:
