@@ -17,7 +17,7 @@ from optscape.methods.momentum import Coefficients, Method, State
 from optscape.methods.optimisers import Optimiser
 from optscape.methods.rules import Rule, prepare
 from optscape.objectives.objective import Objective
-from optscape.objectives.snapshots import as_pytree, compiled
+from optscape.objectives.snapshots import as_pytree, compiled, shared, trace
 from optscape.objectives.tracing import trace_scalar
 
 JITTER, JITTERS = 2e-13, 2
@@ -71,8 +71,9 @@ def claim_ratios(claims: list[Claim], method: Method | Optimiser, family: Family
     begin = Partial(partial(_first_state, method), jax.tree.map(lambda leaf: leaf[0], first))
     runs = Partial(_runs, member, rule, begin, _coefficients(method, steps))
     try:
-        whole = compiled(Partial(_traced_ratios, [as_pytree(claim) for claim in claims], member, runs), numbers)
-        return lambda batch: list(map(np.asarray, whole(batch)))
+        ratios = Partial(_traced_ratios, [as_pytree(claim) for claim in claims], member, runs)
+        whole = shared(trace(ratios, numbers, afresh=True))  # It holds a loop, so a first trace would be thrown away.
+        return lambda batch: list(map(np.asarray, _call(whole, batch)))
     except InputError:
         raise
     except Exception:  # A claim may be written in NumPy. If it is wrong, it fails there too, and more clearly.
@@ -222,4 +223,5 @@ def _ratios(sides: Array, distances: Array) -> Array:
     return jnp.where(overflowed, jnp.inf, jnp.where(jnp.isnan(ratios), -jnp.inf, ratios))
 
 
+_call = jax.jit(lambda function, batch: function(batch))
 _batch_ratios = jax.jit(jax.vmap(_ratios))
