@@ -20,6 +20,7 @@ from optscape.pipeline.lock import lock_folder
 from optscape.pipeline.replaced import MARKER, Replaced
 from optscape.pipeline.rules import CallRule, is_produced
 from optscape.pipeline.starter import Starter
+from optscape.runtime.process import collect_seldom
 
 
 class Build(Workflow):
@@ -35,6 +36,7 @@ class Build(Workflow):
         """`style_of` gives the style for a rule's figures."""
         if not isinstance(workflow, Build):
             workflow.__class__, workflow.style_of, workflow.on_start, workflow.replaced = Build, style_of, [], None
+            collect_seldom()
         assert isinstance(workflow, Build)
         return workflow
 

@@ -2,6 +2,8 @@
 
 import json
 from collections.abc import Iterable, Mapping
+from copy import deepcopy
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -40,7 +42,7 @@ def merge_config(files: Iterable[str | Path], overrides: Mapping[str, Any]) -> d
 def read_config(file: str | Path) -> dict[str, Any]:
     try:
         content = Path(file).read_bytes()
-        values = (json.loads(content) if str(file).endswith(".json") else yaml.load(content, _TextLoader)) or {}
+        values = (json.loads(content) if str(file).endswith(".json") else deepcopy(_parsed(content))) or {}
         json.dumps(values, default=str)  # An alias within itself would never end.
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
@@ -57,6 +59,12 @@ def read_config(file: str | Path) -> dict[str, Any]:
     if "__use_yte__" in values:
         raise InputError(f"{file}: __use_yte__ would have Snakemake run the file as code; give plain values")
     return values
+
+
+@lru_cache(8)
+def _parsed(content: bytes) -> Any:
+    """A build reads its config.yaml up to four times."""
+    return yaml.load(content, _TextLoader)
 
 
 def _merged(old: Mapping[str, Any], new: Mapping[str, Any], names: bool = False) -> dict[str, Any]:

@@ -95,9 +95,10 @@ class Recorder:
     def _imports(self, modules: dict[str, Any]) -> Iterator[Touch]:
         """Each module's source. An import that failed would succeed if its file appeared beside the user's."""
         sources = (getattr(module, "__dict__", {}).get("__file__") for module in modules.values())
-        files = {os.path.abspath(file) for file in sources if isinstance(file, str) and os.path.isfile(file)}
-        yield from (Touch(READ, file, True) for file in files if not places.is_ignored(file))
-        folders = {os.path.dirname(file) for file in files if not (places.is_library(file) or places.is_ignored(file))}
+        paths = {os.path.abspath(file) for file in sources if isinstance(file, str)}
+        files = {path for path in paths if not places.is_ignored(path) and os.path.isfile(path)}
+        yield from (Touch(READ, file, True) for file in files)
+        folders = {os.path.dirname(file) for file in files if not places.is_library(file)}
         if any(os.path.relpath(folder, self._folder).startswith("..") for folder in folders):
             self._variables.read.add("PYTHONPATH")
         for folder in folders:

@@ -22,7 +22,7 @@ from optscape.pipeline.preloading import Preloaded
 from optscape.pipeline.starter import DONE, next_job
 from optscape.pipeline.user_modules import search_first
 from optscape.runtime.interrupts import keep_interrupts
-from optscape.runtime.process import own_process
+from optscape.runtime.process import collect_seldom, own_process
 
 
 def main() -> None:
@@ -65,6 +65,7 @@ def _run(order: dict[str, Any], variables: Collection[str]) -> None:
         recorder.watcher.start()
     gc.freeze()
     gc.enable()
+    collect_seldom()
     job.run()
 
     os.chdir(folder)
