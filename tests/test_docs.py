@@ -86,7 +86,7 @@ def test_the_reference_has_every_setting_and_option(defaults):
     keys = {part for key, _ in flattened(defaults.plain) for part in key.split(".")}
     assert [key for key in keys if f"`{key}`" not in page("config.md") + page("figures.md")] == []
     keys = {key for kind in KINDS.values() for key in kind.model_fields} - {"kind"}
-    pages = "".join(page(f"{name}.md") for name in ("diagnose", "sweep", "probe", "data"))
+    pages = "".join(page(f"{name}.md") for name in ("diagnose", "sweep", "probe", "compare", "data"))
     assert [key for key in keys if f"`{key}`" not in pages] == []
     assert [key for key in Claim.model_fields if f"`{key}`" not in page("claims.md")] == []
     commands = typer.main.get_command(app).commands.values()
