@@ -22,6 +22,7 @@ from harness import measure
 from networks import top_eigenvalue, training
 from presentation import markdown, plot
 from scipy.sparse import vstack
+from spectra import MODELS, top_five, whole_spectrum
 
 import optscape
 
@@ -41,6 +42,7 @@ def usual_cases(news20):
         partial(against_jax, "Grid on mushrooms, G", mushrooms, "g", 5, 2, 5),
         three_methods,
         top_eigenvalue,
+        *(partial(case, name) for case in (whole_spectrum, top_five) for name in MODELS),
     ]
 
 
