@@ -1,16 +1,15 @@
 """The loss along its own gradient, with the difference quotients of the Nesterov paper's Figure 3."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from scipy.optimize import minimize
 
 from optscape.arrays import Floats, Tree
 from optscape.errors import InputError, require_positive
-from optscape.geometry.field import length
-from optscape.geometry.slices import values_on
-from optscape.objectives.flat import flat_function, value_and_gradient_at
-from optscape.objectives.objective import Function, Objective
-from optscape.runtime.precision import double_precision
+from optscape.objectives.landscape import Landscape, landscape_of
+from optscape.objectives.vectors import norm
 
 MOST_POINTS = 10**7
 NEGLIGIBLE = 0.05
@@ -40,13 +39,12 @@ def no_line() -> pd.DataFrame:
     return pd.DataFrame(columns=columns, dtype=float).assign(at_minimiser=False)
 
 
-@double_precision()
-def probe_line(objective: Objective | Function, point: Tree, reach: float = 1.0, spacing: float = 0.01) -> pd.DataFrame:
+def probe_line(objective: Any, point: Tree = None, reach: float = 1.0, spacing: float = 0.01) -> pd.DataFrame:
     """Evaluate φ(t) = f(w + t∇f/‖∇f‖), the loss along its own gradient, as in the Nesterov paper's Figure 3.
 
     Args:
-        objective: A scalar JAX function of one vector or pytree, or an `Objective`.
-        point: The point w.
+        objective: A scalar JAX function of one vector or pytree, an `Objective` or a `NetworkLoss`.
+        point: The point w. A `NetworkLoss` has its own.
         reach: The line covers |t| ≤ reach.
         spacing: The distance between its points.
 
@@ -62,26 +60,26 @@ def probe_line(objective: Objective | Function, point: Tree, reach: float = 1.0,
     require_positive(reach=reach, spacing=spacing)
     if reach > MOST_POINTS * spacing:
         raise InputError(f"reach may be at most {MOST_POINTS:.0e} times the spacing")
-    function, centre, _ = flat_function(objective, point)
-    return along_gradient(function, centre, reach, spacing, judge=function)
+    landscape = landscape_of(objective, point)
+    return along_gradient(landscape, reach, spacing, judge=landscape)
 
 
-def along_gradient(function: Function, centre: Floats, reach: float, spacing: float, judge: Function) -> pd.DataFrame:
-    """`probe_line` of a flat function, in the precision of `centre`. `judge` is that function in float64."""
-    gradient = np.asarray(value_and_gradient_at(function, centre)[1])
-    norm = float(length(gradient.astype(float)))
-    if not np.isfinite(norm):
+def along_gradient(landscape: Landscape, reach: float, spacing: float, judge: Landscape) -> pd.DataFrame:
+    """`probe_line` in the landscape's precision. `judge` is the same one, or the same in a higher precision."""
+    gradient = landscape.value_and_gradient(landscape.point)[1]
+    if not np.isfinite(peak := float(np.abs(gradient).max())):
         raise InputError("the gradient at these weights is not finite, so it gives no direction to probe")
-    if norm == 0:
+    if peak == 0:
         return no_line()
+    length = peak * norm(gradient.astype(float) / peak)
     count = round(reach / spacing) + 1
     t = np.arange(-count, count + 1, dtype=np.float64) * np.float64(spacing)
-    loss = values_on(function, centre, gradient[None] / norm, t[:, None].astype(centre.dtype))
-    at_minimiser = _is_minimiser(judge, centre.astype(float), loss)
-    return difference_estimates(t, loss).assign(gradient_norm=norm, at_minimiser=at_minimiser)
+    loss = landscape.values(gradient[None] / length, t[:, None])
+    at_minimiser = _is_minimiser(judge, loss)
+    return difference_estimates(t, loss).assign(gradient_norm=length, at_minimiser=at_minimiser)
 
 
-def _is_minimiser(function: Function, centre: Floats, line: Floats) -> bool:
+def _is_minimiser(landscape: Landscape, line: Floats) -> bool:
     """The line alone cannot tell: on the floor of a narrow valley it rises to both sides. So descend from there too."""
     before, here, after = line[len(line) // 2 - 1 :][:3]
     allowed = NEGLIGIBLE * ((before + after) / 2 - here)
@@ -89,8 +87,8 @@ def _is_minimiser(function: Function, centre: Floats, line: Floats) -> bool:
         return False
 
     def fall(point: Floats) -> tuple[float, Floats]:
-        value, gradient = map(np.asarray, value_and_gradient_at(function, point))
-        return float(value - here) / allowed, gradient / allowed
+        value, gradient = landscape.value_and_gradient(point)
+        return float(value - here) / allowed, gradient.astype(float) / allowed
 
     options = {"maxfun": 100, "maxcor": 5, "ftol": 0, "gtol": 0}
-    return not minimize(fall, centre, jac=True, method="L-BFGS-B", options=options).fun < -1
+    return not minimize(fall, landscape.point.astype(float), jac=True, method="L-BFGS-B", options=options).fun < -1

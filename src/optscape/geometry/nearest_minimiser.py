@@ -10,8 +10,8 @@ from optscape.errors import InputError, require_count
 from optscape.geometry.continuation import Continuation
 from optscape.geometry.field import unit
 from optscape.geometry.residuals import Residuals
-from optscape.geometry.spectrum import hessian_operator
 from optscape.objectives.flat import flat_function, flatten, value_and_gradient_at
+from optscape.objectives.function_landscape import hessian_operator
 from optscape.objectives.networks import Regression
 from optscape.objectives.objective import as_point
 from optscape.runtime.precision import double_precision

@@ -6,8 +6,8 @@ import pandas as pd
 from optscape.arrays import Floats, Tree
 from optscape.geometry.field import unit
 from optscape.geometry.line_probe import along_gradient, no_line
-from optscape.geometry.slices import values_on
 from optscape.objectives.flat import flat_function, value_and_gradient_at
+from optscape.objectives.function_landscape import FunctionLandscape, values_on
 from optscape.objectives.objective import Function, Objective
 from optscape.runtime.rounding import full_products, rounded
 
@@ -31,7 +31,9 @@ def probe_in(precision: str, objective: Objective, point: Tree, reach: float, sp
     exact, centre, _ = flat_function(objective, point)
     working, weights = rounded((exact, centre), precision)
     exact, centre = rounded((working, weights), "float64")
-    line = along_gradient(working, weights, reach, spacing, judge=exact)
+    line = along_gradient(
+        FunctionLandscape.of_flat(working, weights), reach, spacing, FunctionLandscape.of_flat(exact, centre)
+    )
     if line.empty:
         return no_rounded_line()
     nudges = np.random.default_rng(0).uniform(-0.5, 0.5, (NUDGES, len(centre))) * float(np.finfo(precision).eps)

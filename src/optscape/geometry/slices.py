@@ -8,7 +8,6 @@ from numpy.typing import ArrayLike
 
 from optscape.arrays import Floats, Tree
 from optscape.errors import InputError
-from optscape.objectives.function_landscape import values_on as values_on
 from optscape.objectives.landscape import landscape_of
 
 

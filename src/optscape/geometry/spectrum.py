@@ -15,7 +15,6 @@ from optscape.errors import InputError, require_choice, require_count, require_p
 from optscape.geometry.deflation import SMALL, top_pairs
 from optscape.geometry.lanczos import Operator, tridiagonals
 from optscape.intervals import mean_interval
-from optscape.objectives.function_landscape import hessian_operator as hessian_operator
 from optscape.objectives.landscape import landscape_of, matching
 from optscape.objectives.vectors import inner
 from optscape.runtime.progress import track
