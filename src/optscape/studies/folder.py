@@ -37,7 +37,8 @@ def save_study(study: Study | Result, folder: str | os.PathLike[str]) -> None:
     if "kind" not in tables.get("summary", ()):
         raise InputError("save_study needs the result of a study, such as a file under results/studies/")
     kind, origin = tables["summary"]["kind"], from_python(study, Path(folder))
-    write_folder(kind, lambda: Outputs(kind, "").upgraded(tables), Path(folder), origin, tables.get("omitted", ()))
+    current = Outputs(kind, "").upgraded(tables)
+    write_folder(kind, lambda: current, Path(folder), origin, current.get("omitted", ()))
 
 
 def write_folder(

@@ -14,7 +14,7 @@ class Outputs:
     name: str
     folder: str = ""
     omitted: Collection[str] = ()
-    """The kind's figures that this study has no use for."""
+    """The kind's figures, tables and other files that this study has no use for."""
 
     @property
     def title(self) -> str:
@@ -34,12 +34,13 @@ class Outputs:
 
     @property
     def tables(self) -> dict[str, str]:
-        return {name: f"{self._package}.tables:{name}" for name in self._declared("TABLES")}
+        return {name: f"{self._package}.tables:{name}" for name in self._declared("TABLES") if name not in self.omitted}
 
     @property
     def extras(self) -> dict[str, str]:
         """The other files that follow from the study's result alone, by their whole names."""
-        return {"summary.json": "optscape.studies.summary:summary_json", **self._declared("EXTRAS")}
+        wanted = {name: call for name, call in self._declared("EXTRAS").items() if name not in self.omitted}
+        return {"summary.json": "optscape.studies.summary:summary_json", **wanted}
 
     @property
     def shown(self) -> dict[str, list[str]]:
