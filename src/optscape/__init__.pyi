@@ -38,7 +38,8 @@ from .runtime.device import use_device as use_device
 from .studies.dataset.sweep import sweep as sweep
 from .studies.folder import save_study as save_study
 from .studies.function.diagnosis import diagnose as diagnose
-from .studies.network.probe import probe_network as probe_network
+from .studies.network.probe import probe as probe
+from .studies.network.trained import probe_network as probe_network
 from .theory.moments import exact_moments as exact_moments
 from .theory.rates import CurvatureSchedule as CurvatureSchedule
 from .theory.refutation import refute as refute

@@ -1,6 +1,8 @@
 """Every number of a PyTorch model, against PyTorch's dense Hessian and per-row gradients."""
 
 import copy
+import subprocess
+import sys
 from functools import cache
 
 import numpy as np
@@ -258,3 +260,16 @@ def test_rows_that_depend_on_each_other_have_no_noise(last):
     model, inputs, targets = zoo.make(zoo.mlp)
     with pytest.raises(InputError, match="no gradient of its own"):
         gradient_noise(NetworkLoss(model.append(last.double()), "cross_entropy", (inputs, targets)))
+
+
+def test_each_library_loads_only_for_its_own_models():
+    script = """
+import sys, optscape
+optscape.NetworkLoss, optscape.Hessian, optscape.gradient_noise, optscape.probe
+assert not {"torch", "jax"} & set(sys.modules)
+import torch
+loss = optscape.NetworkLoss(torch.nn.Linear(2, 2), "squared", (torch.eye(2), torch.eye(2)))
+optscape.probe(loss)
+assert "jax" not in sys.modules
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)

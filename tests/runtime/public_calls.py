@@ -125,6 +125,7 @@ CALLS = {
     "mushrooms": lambda: o.mushrooms(),
     "nearest_minimiser": lambda: o.nearest_minimiser(regression(), weights()),
     "oscillating": lambda: at_start(o.oscillating(0.1, 1.3)),
+    "probe": lambda: o.probe(network_loss(), parts="noise"),
     "probe_line": lambda: o.probe_line(o.Objective(bowl), START),
     "probe_network": small_probe,
     "quadratic": lambda: at_start(o.quadratic([0.1, 1.0])),

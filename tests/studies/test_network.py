@@ -149,6 +149,16 @@ def test_a_network_that_mixes_rows_is_probed_but_not_projected():
     assert len(found.line) == 201
 
 
+def test_without_a_minimiser_the_geometry_shows_the_checkpoints_and_no_mu():
+    def centred(params, inputs):
+        return linear(params, inputs - inputs.mean(0))
+
+    found = probe_network(centred, {"w": np.ones(9)}, INPUTS, TARGETS, epochs=11, parts="geometry", momentum=0.5)
+    assert found.checkpoints.threshold.tolist() == pytest.approx([3 / 2 / 0.005] * 3)
+    assert np.isnan(found.theory["mu"])
+    assert plots.geometry(found.tables()).figure.axes[3].get_title() == "aiming toward the last checkpoint"
+
+
 @pytest.mark.parametrize(
     ("targets", "options", "message"),
     [

@@ -5,14 +5,13 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.ticker import FuncFormatter, NullLocator
+from matplotlib.ticker import FixedLocator, FuncFormatter, NullLocator
 from scipy.integrate import trapezoid
 
 from optscape.arrays import Floats, Result
 from optscape.intervals import mean_interval
 from optscape.notation import math_number
 from optscape.plots.canvas import INK, Drawing, apart, band, drawable, legend_below, panels, stacked
-from optscape.plots.network_surfaces import surfaces as surfaces
 
 
 def spectrum(survey: Result, networks: Sequence[Result] = ()) -> Drawing:
@@ -41,22 +40,31 @@ def spectrum(survey: Result, networks: Sequence[Result] = ()) -> Drawing:
     return Drawing(figure, stacked(**tables))
 
 
-def draw_density(ax: Any, survey: Result) -> pd.DataFrame:
-    """The axis is linear near 0 and logarithmic beyond, so that small negative eigenvalues show beside the largest."""
-    nodes, facts = survey["density"], survey["spectrum"].iloc[0]
-    least = min(facts.least_eigenvalue, nodes.eigenvalue.min())
-    largest = max(facts.largest_eigenvalue, nodes.eigenvalue.max())
+def eigenvalue_axis(ax: Any, nodes: pd.DataFrame, ends: pd.DataFrame) -> tuple[float, float, float]:
+    """Linear near 0 and logarithmic beyond, so that small negative eigenvalues show beside the largest.
+
+    Return the spectrum's two ends, and the size up to which the axis is linear.
+    """
+    least = min(ends.least_eigenvalue.min(), nodes.eigenvalue.min())
+    largest = max(ends.largest_eigenvalue.max(), nodes.eigenvalue.max())
     size = max(-least, largest) or 1.0
     if largest - least < 1e-3 * size:  # A single eigenvalue needs some width to be seen.
         least, largest = least - 1e-3 * size, largest + 1e-3 * size
     linear = float(np.clip(min(abs(least), abs(largest)) / 3, size / 1e3, size))
+    if size > 30 * linear:
+        ax.set_xscale("asinh", linear_width=linear)
+        ax.xaxis.set(major_formatter=FuncFormatter(lambda x, _: f"${math_number(x)}$"), minor_locator=NullLocator())
+        ax.xaxis.set_major_locator(FixedLocator(_decades(least, largest, linear).tolist()))
+        return least, largest, linear
+    return least, largest, size
+
+
+def draw_density(ax: Any, survey: Result) -> pd.DataFrame:
+    nodes, facts = survey["density"], survey["spectrum"].iloc[0]
+    least, largest, linear = eigenvalue_axis(ax, nodes, survey["spectrum"])
     table = smoothed_density(nodes, least, largest, linear)
     ax.semilogy(table.eigenvalue, drawable(table.density), color=INK, linewidth=0.8)
     band(ax, table.eigenvalue, table.low, table.high, INK)
-    if size > 10 * linear:
-        ax.set_xscale("asinh", linear_width=linear)
-        ax.xaxis.set(major_formatter=FuncFormatter(lambda x, _: f"${math_number(x)}$"), minor_locator=NullLocator())
-        ax.set_xticks(_decades(least, largest, linear))
     trace = f"trace ${math_number(facts.trace)}\\pm {math_number(facts.trace_high - facts.trace, 2)}$"
     resolved = facts.least_eigenvalue if abs(facts.least_eigenvalue) > facts.least_residual else 0
     span = f"${math_number(resolved, 2)}\\leq\\lambda\\leq {math_number(facts.largest_eigenvalue)}$"

@@ -1,168 +1,126 @@
-"""Train a user's network, or take its trained weights, and probe it as the students are probed."""
+"""Probe a network at the weights that it has, or along its checkpoints."""
 
-from dataclasses import dataclass, field
+import math
+import os
+import re
+from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Any
 
-import jax
-import numpy as np
-import pandas as pd
-from numpy.typing import ArrayLike
-
-from optscape.arrays import Array, Result, Tree
-from optscape.data.npz import SCALING, named_leaves
+from optscape.arrays import Tree
 from optscape.errors import InputError
-from optscape.geometry.line_probe import probe_line
-from optscape.geometry.nearest_minimiser import size_objection
-from optscape.measurements.aiming import measure
-from optscape.measurements.surfaces import survey
-from optscape.measurements.training import retrain
-from optscape.methods.momentum import Method, Nesterov
-from optscape.methods.optimisers import Optimiser
-from optscape.objectives.flat import flatten
-from optscape.objectives.networks import Regression
-from optscape.objectives.objective import Function
-from optscape.objectives.snapshots import compiled
-from optscape.runtime.precision import double_precision
+from optscape.objectives.batched.checkpoints import read_checkpoint, shortened
+from optscape.objectives.batched.files import find_checkpoints
+from optscape.objectives.batched.network_loss import NetworkLoss
 from optscape.runtime.threads import one_blas_thread
 from optscape.settings.validation import validate
-from optscape.studies.network.buffers import split_buffers
-from optscape.studies.network.scaling import Scaling
-from optscape.studies.network.settings import STEP_SIZE, Probing
-from optscape.studies.network.training import train, training_notes
+from optscape.studies.calls import recorded
+from optscape.studies.network.outputs import omitted_outputs
+from optscape.studies.network.parts import Stop, measure
+from optscape.studies.network.result import NetworkProbe
+from optscape.studies.network.settings import PARTS, Measuring
 
 
-@dataclass(frozen=True)
-class NetworkProbe:
-    """`line` is the loss along the gradient, `survey` has the spectrum and slices, and `geometry` the projections.
-
-    `buffers` names the arrays of `weights` that are not parameters. Where `scaling` is not None, the data were
-    standardised by it. `step_size` is the one at which Theorem 11 was judged, and NaN if it was not.
-    """
-
-    final_loss: float
-    notes: list[str]
-    weights: Tree = field(repr=False)
-    curve: pd.DataFrame = field(repr=False)
-    line: pd.DataFrame = field(repr=False)
-    survey: Result = field(repr=False)
-    geometry: Result = field(repr=False)
-    step_size: float
-    buffers: list[str] = field(repr=False)
-    scaling: Scaling | None = field(repr=False)
-    fit: pd.DataFrame = field(repr=False)
-
-    def tables(self) -> Result:
-        summary = {"kind": "network", "epochs": len(self.curve) - 1, "final_loss": self.final_loss, "notes": self.notes}
-        summary |= self.survey["spectrum"].to_dict("records")[0]
-        summary |= {
-            "geometry": self.geometry["summary"].to_dict("records")[0] if self.geometry else None,
-            "step_size": self.step_size,
-            "prescribed_momentum": self.curve.prescribed_momentum.iloc[0],
-            "prescribed_final_loss": self.curve.prescribed_loss.iloc[-1],
-            "rounding_loss": 1e-26 * (self.fit.target**2).mean(),
-            "buffers": self.buffers,
-            "standardised": self.scaling.changed if self.scaling else [],
-        }
-        scaling = {SCALING + name: array for name, array in self.scaling._asdict().items()} if self.scaling else {}
-        parts = {"survey": self.survey, "geometry": self.geometry, "weights": named_leaves(self.weights) | scaling}
-        nested = {f"{part}.{name}": item for part, items in parts.items() for name, item in items.items()}
-        return {"summary": summary, "curve": self.curve, "line": self.line, "fit": self.fit, **nested}
-
-
-@double_precision()
-@one_blas_thread()
-def probe_network(
-    apply: Function,
-    parameters: Tree,
-    inputs: ArrayLike,
-    targets: ArrayLike,
+@recorded
+def probe(
+    loss: NetworkLoss,
+    checkpoints: str | os.PathLike[str] | Sequence[Tree] | None = None,
     *,
-    optimiser: Optimiser | None = None,
-    scaling: Scaling | None = None,
-    **options: Any,
+    parts: str | Sequence[str] | None = None,
+    step_size: float | None = None,
+    momentum: float | None = None,
+    nesterov: bool | None = None,
+    batch_size: int = 32,
+    layers: str | Sequence[str] = (),
+    filter_axis: int | None = None,
+    surfaces: Mapping[str, float] | None = None,
+    probe: Mapping[str, float] | None = None,
 ) -> NetworkProbe:
-    """The loss is half the mean over rows of ‖apply(parameters, inputs) − targets‖². `epochs=0` skips training.
+    """Measure a network's landscape. `save_study` writes the report, and the result's `plot` draws one panel.
 
-    `options` are the keys of a `network` study, such as `epochs`, `step_size` and `momentum`. To probe the weights of
-    an earlier probe again, pass its `scaling` too.
+    Args:
+        loss: The network, its loss and its data.
+        checkpoints: A folder or a pattern, whose files are taken in natural order, or a list of files or weights in
+            the order of training. By default the only checkpoint is the loss's own weights.
+        parts: What to measure; by default all of these. At the last checkpoint: ``spectrum``, ``layers``,
+            ``surfaces`` and ``landscape``. Over all of them: ``checkpoints``, ``noise`` and ``path``.
+        step_size: That of the SGD that trained the network, for its stability threshold and the theorems. By default
+            it is read from a checkpoint that also holds a PyTorch optimiser's state, as are the next two.
+        momentum: That SGD's momentum.
+        nesterov: Whether it was Nesterov's.
+        batch_size: The rows of a mini-batch, for the noise.
+        layers: Names or patterns of the layers. By default they are the model's own modules.
+        filter_axis: As for `random_direction`.
+        surfaces: The density's `probes`, `lanczos_steps` and `seed`, and the planes' `reach` and `points` a side.
+        probe: The `reach` and `spacing` of the line along the gradient.
+
+    >>> import numpy as np
+    >>> loss = NetworkLoss(lambda w, x: x @ w, "squared", (np.diag([2.0, 4.0]), np.zeros(2)), weights=np.ones(2))
+    >>> probe(loss, parts="spectrum").survey["eigenvalues"].eigenvalue.round(9).tolist()
+    [8.0, 2.0]
     """
-    settings = validate(Probing, options, "probe_network")
-    start, buffers = split_buffers(parameters, settings.buffers)
-    given = Regression(buffers.held_in(apply), _examples("inputs", inputs), _examples("targets", targets).astype(float))
-    if len(given.inputs) != len(given.targets):
-        raise InputError(f"there are {len(given.inputs)} rows of inputs, but {len(given.targets)} of targets")
-    method = optimiser or Nesterov.from_momentum(settings.step_size or STEP_SIZE, settings.momentum)
-    training = train(given, method, start, settings.epochs, scaling, settings.standardise)
-    regression, path, step_size = training.regression, training.path, _judged_step_size(settings, method)
-    curve = pd.DataFrame(
-        {"epoch": path.steps, "loss": path.values, "momentum": np.nan if optimiser else settings.momentum}
-    )
+    options = {key: value for key, value in locals().items() if key in Measuring.model_fields and value is not None}
+    if not isinstance(loss, NetworkLoss):
+        raise InputError(f"probe needs a NetworkLoss, not a {type(loss).__name__}")
+    if isinstance(checkpoints, str | os.PathLike):
+        checkpoints = find_checkpoints(checkpoints)
+    if checkpoints is not None and not (isinstance(checkpoints, list | tuple) and checkpoints):
+        raise InputError("checkpoints must be a folder, a pattern, or a list of files or weights that is not empty")
+    return probe_series(loss, checkpoints or [], validate(Measuring, options, "probe"))
 
-    notes, geometry, mu = [], {}, np.nan
-    if objection := size_objection(regression, len(flatten(start))) or _mixes_rows(regression, path.final):
-        notes.append(f"The nearest minimiser was not computed: {objection}.")
-    else:
-        geometry = measure(settings.aiming, regression, path.kept, step_size)
-        mu, failure = geometry["training"].mu.iloc[-1], geometry["training"].failure.iloc[-1]
-        notes += [f"The projection of the final weights failed: {failure}."] if failure else []
-    curve = retrain(regression, start, step_size, curve, mu if settings.epochs else np.nan)["curve"]
-    line = probe_line(regression.objective, path.final, settings.probe.reach, settings.probe.spacing)
-    notes += training_notes(training)
-    if not line.at_minimiser.all():
-        line["aiming"] = np.nan
-        notes.append("The final weights are not at a minimiser, so the line through them gives no estimate of μ.")
-    if held := list(buffers.arrays):
-        listed = ", ".join(held[:6]) + f" and {len(held) - 6} more" * (len(held) > 6)
-        notes.append(f"These arrays are buffers, which were held fixed and not counted as parameters: {listed}.")
-    if optimiser and settings.step_size:
-        notes.append("step_size served Theorem 11 and the prescribed momentum only; the optimiser has its own.")
+
+@one_blas_thread()
+def probe_series(
+    loss: NetworkLoss, checkpoints: Sequence[Tree], settings: Measuring, rows: Sequence[Mapping[str, Any]] = ()
+) -> NetworkProbe:
+    """`rows` are as for `measure`."""
+    if "geometry" in (parts := settings.parts or PARTS):
+        raise InputError("only probe_network has the part geometry, which projects onto the nearest minimisers")
+    stops, notes = _stops(loss, checkpoints)
+    last, found = stops[-1].load(), measure(settings, parts, stops, rows)
+    fixed = getattr(last, "fixed", [])
+    if fixed:
+        notes.append(f"These buffers and frozen weights were held fixed, and are no parameters: {shortened(fixed)}.")
+    found["notes"][:0] = notes
     return NetworkProbe(
-        final_loss=float(path.values[-1]),
-        notes=notes,
-        weights=buffers.restore(path.final),
-        curve=curve,
-        line=line,
-        survey=survey(settings.surfaces, regression.objective, path.final, settings.filter_axis),
-        geometry=geometry,
-        step_size=step_size,
-        buffers=held,
-        scaling=training.scaling,
-        fit=_fit(regression, path.final),
+        **found,
+        loss=loss.name,
+        final_loss=last.value_and_gradient(last.point)[0],
+        rows=loss.rows,
+        step_size=found.get("theory", {}).get("step_size", math.nan),
+        omitted=omitted_outputs(parts, trained=False, count=len(stops)),
+        weights=last.unflatten(last.point),
+        buffers=fixed,
     )
 
 
-def _fit(regression: Regression, weights: Tree) -> pd.DataFrame:
-    """At most a few thousand outputs, with their targets."""
-    outputs = compiled(regression.apply, weights, regression.inputs)(weights, regression.inputs)
-    table = pd.DataFrame({"target": np.ravel(regression.targets), "output": np.ravel(outputs)})
-    return table[:: 1 + len(table) // 2000]
+def _stops(loss: NetworkLoss, checkpoints: Sequence[Tree]) -> tuple[list[Stop], list[str]]:
+    """Each is tried here, so that one that does not fit is named before any is measured."""
+    if not checkpoints:
+        return [Stop("the model's weights", 1, loss.landscape, {})], []
+    named = all(isinstance(each, str | os.PathLike) for each in checkpoints)
+    names = _names(checkpoints) if named else [str(place + 1) for place in range(len(checkpoints))]
+    stops = []
+    for name, step, weights in zip(names, _steps(names), checkpoints, strict=True):
+        (load := partial(NetworkLoss.landscape, loss.at(weights)))()
+        saved = read_checkpoint(weights).optimiser if isinstance(weights, str | os.PathLike | dict) else {}
+        stops.append(Stop(name, step, load, saved))
+    mixed = len({re.sub(r"[\d.]+", "", name) for name in names}) > 1
+    return stops, [f"The checkpoints' names differ in form, so check their order: {shortened(names, 12)}."] * mixed
 
 
-def _judged_step_size(settings: Probing, method: Method | Optimiser) -> float:
-    """The step size that the user gave, or else the one that training took, if it took one that is known."""
-    if settings.step_size:
-        return settings.step_size
-    if settings.epochs and isinstance(method, Method) and not callable(method.step_size):
-        return float(method.step_size)
-    return np.nan
+def _names(files: Sequence[Any]) -> list[str]:
+    """Without the folders that they share."""
+    paths = [os.path.abspath(file) for file in files]
+    return [os.path.relpath(path, os.path.commonpath([os.path.dirname(each) for each in paths])) for path in paths]
 
 
-def _examples(name: str, values: ArrayLike) -> Array:
-    """Whole numbers stay so, as an embedding needs them."""
-    array = np.asarray(values)
-    if array.dtype.kind not in "biuf" or not array.ndim or not array.size or not np.isfinite(array).all():
-        raise InputError(f"the {name} must be an array of finite numbers with one row for each example")
-    return array.astype(float) if array.dtype.kind == "f" else array
+def _steps(names: list[str]) -> list[int]:
+    """The first number in the names that keeps rising, or else their places.
 
-
-def _mixes_rows(regression: Regression, weights: Tree) -> str | None:
-    def outputs(apply: Function, inputs: Array) -> Array:
-        return compiled(apply, weights, inputs)(weights, inputs)
-
-    together = outputs(regression.apply, regression.inputs)
-    try:
-        apart = outputs(jax.vmap(regression.apply, (None, 0)), regression.inputs[:, None])
-        same = np.allclose(np.ravel(together), np.ravel(apart), rtol=1e-5, atol=1e-5 * np.abs(together).max())
-    except (TypeError, ValueError, NotImplementedError):
-        return "jax.vmap cannot apply the network to one row at a time"
-    return None if same else "the network's output on a row depends on the other rows"
+    >>> _steps(["run2-step10.pt", "run2-step30.pt"]), _steps(["first.pt", "last.pt"])
+    ([10, 30], [1, 2])
+    """
+    columns = zip(*(map(int, re.findall(r"\d{1,15}", name)) for name in names), strict=False)
+    rising = (list(column) for column in columns if list(column) == sorted(set(column)))
+    return next(rising, list(range(1, len(names) + 1)))

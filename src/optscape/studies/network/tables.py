@@ -1,4 +1,4 @@
-"""A probe's table."""
+"""A probe's tables."""
 
 import pandas as pd
 
@@ -11,6 +11,39 @@ def geometry(study: Result) -> Table:
     if tables := part(study, "geometry"):
         return network_geometry([tables])
     return Table(pd.DataFrame({"failure": study["summary"]["notes"][:1]}), {"failure": "Projection"})
+
+
+def checkpoints(study: Result) -> Table:
+    headings = {
+        "checkpoint": "Checkpoint",
+        "loss": "Loss",
+        "largest_eigenvalue": r"$\lambda_{\max}$",
+        "threshold": "Threshold",
+        "least_eigenvalue": r"$\lambda_{\min}$",
+        "gradient_norm": r"$\|\nabla f\|$",
+        "noise": "Noise variance",
+        "aiming": r"Aiming $\mu$",
+        "aiming_toward_last": "Aiming toward the last",
+    }
+    return _table(study, study["checkpoints"], headings)
+
+
+def layers(study: Result) -> Table:
+    headings = {
+        "layer": "Layer",
+        "parameters": "Parameters",
+        "largest_eigenvalue": r"$\lambda_{\max}$",
+        "least_eigenvalue": r"$\lambda_{\min}$",
+        "trace": "Trace",
+        "trace_low": "from",
+        "trace_high": "to",
+    }
+    return _table(study, study["layers.spectrum"], headings)
+
+
+def _table(study: Result, data: pd.DataFrame, headings: dict[str, str]) -> Table:
+    shown = {name: heading for name, heading in headings.items() if name in data and data[name].notna().any()}
+    return Table(data.assign(loss_name=study["summary"]["loss"]), shown)
 
 
 def weights(study: Result) -> Result:
