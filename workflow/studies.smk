@@ -48,6 +48,9 @@ rule run_study:
         JOB
 
 
+include: "checkpoints.smk"
+
+
 rule draw_study:
     """Draw one figure of a study."""
     input:

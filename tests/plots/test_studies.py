@@ -50,6 +50,7 @@ def dataset():
 @pytest.fixture(scope="module")
 def network():
     quick = {"epochs": 150, "step_size": 0.1, "aiming": {"distances": [0.1]}, "surfaces": {"points": 5, "probes": 2}}
+    quick["parts"] = ["geometry", "spectrum", "layers", "surfaces", "landscape", "checkpoints", "noise", "path"]
     weights = {"w": np.zeros(3)}
     return optscape.probe_network(
         lambda weights, x: x @ weights["w"], weights, INPUTS[:2], TARGETS[:2], **quick

@@ -166,7 +166,7 @@ rule draw_student_surfaces:
     output:
         project.figure("student_surfaces", "geometry"),
     params:
-        call="optscape.plots.network_spectrum:surfaces",
+        call="optscape.plots.network_surfaces:surfaces",
     script:
         JOB
 
