@@ -45,5 +45,6 @@ clean:
 	touch $@
 
 .venv/testable: .venv/installed tests/requirements.txt
-	$(BIN)/pip install --quiet --constraint requirements.txt --requirement tests/requirements.txt
+	$(BIN)/pip install --quiet --constraint requirements.txt --constraint tests/requirements.txt torch
+	$(BIN)/pip install --quiet --no-deps --requirement tests/requirements.txt
 	touch $@
