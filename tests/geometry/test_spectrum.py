@@ -122,3 +122,9 @@ def test_a_differential_equation_has_its_closed_form_hessian():
 
     values = Hessian(miss, np.full(20, 0.1)).eigenvalues("largest", 3).values
     assert values == pytest.approx([2 + 40 * (1 - np.exp(-1)) ** 2, 2, 2], rel=1e-5)
+
+
+def test_a_small_negative_eigenvalue_shows_beside_a_crowd_of_zeros():
+    diagonal = np.r_[-1e-5, np.zeros(500), np.geomspace(0.01, 3, 8)]
+    least = Hessian(lambda x: x @ (diagonal * x) / 2, np.ones(509)).eigenvalues("least", tolerance=1e-4)
+    assert least.values[0] == pytest.approx(-1e-5)

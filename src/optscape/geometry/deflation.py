@@ -23,14 +23,14 @@ SMALL = 24
 
 @one_blas_thread()
 def top_pairs(
-    multiply: Operator, size: int, count: int, tolerance: float, dtype: Any, precision: float
+    multiply: Operator, size: int, count: int, tolerance: float, dtype: Any, precision: float, fewest_steps: int
 ) -> tuple[Floats, Floats, Floats]:
     """The `count` largest eigenvalues, their orthonormal vectors as rows, and their residuals."""
     if size <= max(SMALL, 2 * count + 1):
         return _best_within(multiply, np.eye(size, dtype=dtype), count, precision)
     fitting = int(BASIS_BYTES / (size * np.dtype(dtype).itemsize))
     rows = np.empty((max(min(max(BASIS + 1, 3 * count), fitting), count + 6), size), dtype)
-    lanczos, rng = Lanczos(multiply, rows, tolerance, precision), np.random.default_rng(0)
+    lanczos, rng = Lanczos(multiply, rows, tolerance, precision, fewest_steps), np.random.default_rng(0)
     values, exact = np.zeros(0), True
     while (bar := _bar(values, count, lanczos)) < np.inf:
         known = len(values)

@@ -61,7 +61,7 @@ def _steps(function: Function, point: Array, start: Array, tolerance: float) -> 
         return _Search(k + 1, now.basis.at[k].set(now.current), matrix, now.current, remainder / beside, beside, *pair)
 
     def unsettled(now: _Search) -> Array:
-        wanted = jnp.where(now.steps < FEWEST_STEPS, jnp.minimum(tolerance, 1e-8), tolerance)
+        wanted = jnp.where(now.steps < FEWEST_STEPS["largest"], jnp.minimum(tolerance, 1e-8), tolerance)
         return (now.steps < MOST_STEPS) & (now.residual > wanted * jnp.abs(now.value))
 
     basis, matrix = jnp.zeros((MOST_STEPS, len(start))), jnp.zeros((MOST_STEPS, MOST_STEPS))

@@ -16,8 +16,8 @@ from optscape.objectives.vectors import inner, norm, rotate
 Operator = Callable[[Floats], Floats]
 """From some rows to a new array of their products with a symmetric matrix."""
 
-FEWEST_STEPS = 8
-"""Before so many, a loose tolerance could be met without a lone top eigenvalue having shown itself."""
+FEWEST_STEPS = {"largest": 8, "least": 32}
+"""Before so many, a loose tolerance could be met without a lone eigenvalue having shown itself beyond the crowd."""
 MOST_STEPS = 10_000
 MISSED = 1e-4
 """The chance that a run rules out an eigenvalue that is there."""
@@ -70,6 +70,7 @@ class Lanczos:
     rows: Floats
     tolerance: float
     precision: float
+    fewest_steps: int
     typical: float = 0.0
     largest: float = 0.0
 
@@ -97,11 +98,11 @@ class Lanczos:
             k, beside = k + 1, beside * (known + k + 1 < size)
             self.largest = max(self.largest, abs(matrix[k - 1, k - 1]), beside)
             ends = beside <= self.rounding or step == MOST_STEPS
-            if ends or k == most or (step >= FEWEST_STEPS and (k <= 24 or k % 4 == 0)) or bar > -math.inf:
+            if ends or k == most or (step >= self.fewest_steps and (k <= 24 or k % 4 == 0)) or bar > -math.inf:
                 values, mixes = np.linalg.eigh(matrix[:k, :k])
                 values, mixes = values[::-1], mixes.T[::-1]
                 residuals = beside * np.abs(mixes[:wanted, -1])
-                slack = self.slack(values[:wanted], self.tolerance * (step >= FEWEST_STEPS))
+                slack = self.slack(values[:wanted], self.tolerance * (step >= self.fewest_steps))
                 if (converged := bool((residuals <= slack).all())) or ends:
                     rotate(basis[:k], mixes[:wanted])
                     return Found(values[:wanted], np.hypot(residuals, self.rounding), restarted, converged)

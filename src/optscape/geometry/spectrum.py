@@ -13,7 +13,7 @@ from scipy.linalg import eigh_tridiagonal
 from optscape.arrays import Floats, Tree
 from optscape.errors import InputError, require_choice, require_count, require_positive
 from optscape.geometry.deflation import SMALL, top_pairs
-from optscape.geometry.lanczos import Operator, tridiagonals
+from optscape.geometry.lanczos import FEWEST_STEPS, Operator, tridiagonals
 from optscape.intervals import mean_interval
 from optscape.objectives.landscape import landscape_of, matching
 from optscape.objectives.vectors import inner
@@ -98,8 +98,9 @@ class Hessian:
             raise InputError(f"count × parameters is {count * self.size:.2g}, past the limit of {MOST_NUMBERS:.0e}")
         sign, multiply = (1, self._multiply) if which == "largest" else (-1, lambda rows: -self._multiply(rows))
         pairs = self._first_steps(tolerance) if (which, count) == ("largest", 1) else None
-        pairs = pairs or top_pairs(multiply, self.size, count, tolerance, self._dtype, self._landscape.precision)
-        values, rows, residuals = pairs
+        values, rows, residuals = pairs or top_pairs(
+            multiply, self.size, count, tolerance, self._dtype, self._landscape.precision, FEWEST_STEPS[which]
+        )
         for row in rows:  # So that a line along it does not depend on the start, or on the order of the arrays.
             row *= -1 if -row.min() > row.max() else 1
         vectors = [self._landscape.unflatten(self._landscape.embed(row, self._names)) for row in rows]

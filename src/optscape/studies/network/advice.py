@@ -76,11 +76,9 @@ def _evidence(summary: Summary) -> Iterator[str]:
     when = f" after {summary['epochs']} epochs" if summary["epochs"] else ""
     yield f"The loss ({loss_name(summary)}) is {summary['final_loss']:.4g}{when}."
     if known(least := summary.get("least_eigenvalue")):
-        convex = "not convex" if least < -summary["least_residual"] else "convex, as far as the residual shows"
-        yield (
-            f"The Hessian's eigenvalues there run from {least:.3g} to {summary['largest_eigenvalue']:.4g}, so the "
-            f"loss is {convex}."
-        )
+        negative = least < -summary["least_residual"]
+        finding = ", so the loss is not convex" if negative else "; none is clearly negative"
+        yield f"The Hessian's eigenvalues there run from {least:.3g} to {summary['largest_eigenvalue']:.4g}{finding}."
     if (geometry := summary["geometry"]) and known(geometry["least_aiming"]):
         yield _aiming(geometry)
     if judged := [row for row in summary.get("checkpoints", ()) if known(row["threshold"]) and "least_residual" in row]:
