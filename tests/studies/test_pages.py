@@ -124,14 +124,17 @@ def test_the_terminal_and_the_page_open_with_the_answer_and_name_the_command(com
         assert str(tmp_path) not in text
 
 
-@pytest.mark.parametrize(("kind", "advice"), [("function", "use Nesterov's method"), ("dataset", "Use SGD")])
+@pytest.mark.parametrize(
+    ("kind", "advice"),
+    [("function", "use Nesterov's method"), ("dataset", "Use SGD"), ("network", "step size η = 0.1")],
+)
 def test_a_result_that_release_0_2_0_stored_still_renders(kind, advice, tmp_path):
     stored = load_result(RELEASED / f"{kind}.zip")
     save_study(stored, tmp_path)
     assert advice in html.unescape((tmp_path / "report.html").read_text(encoding="utf-8"))
     assert stored["summary"].keys() <= json.loads((tmp_path / "summary.json").read_text()).keys()
     with pytest.raises(InputError, match="needs the result of a study"):
-        save_study({"curves": stored["curves"]}, tmp_path)
+        save_study({"curves": pd.DataFrame()}, tmp_path)
 
 
 def drawn(plot, study):
