@@ -39,6 +39,11 @@ def merge_config(files: Iterable[str | Path], overrides: Mapping[str, Any]) -> d
     return merged
 
 
+def read_study(file: str | Path) -> dict[str, Any]:
+    """A file with the keys of one study, as they would be read under `studies:`."""
+    return _merged({}, read_config(file), ("studies", ""))
+
+
 def read_config(file: str | Path) -> dict[str, Any]:
     try:
         content = Path(file).read_bytes()
@@ -67,18 +72,26 @@ def _parsed(content: bytes) -> Any:
     return yaml.load(content, _TextLoader)
 
 
-def _merged(old: Mapping[str, Any], new: Mapping[str, Any], names: bool = False) -> dict[str, Any]:
-    """Mappings merge, and lists replace. Case and hyphens count in the `names` of studies, but in no other key."""
-    merged, spellings = dict(old), dict[str, str]()
+def _merged(old: Mapping[str, Any], new: Mapping[str, Any], place: tuple[str, ...] = ()) -> dict[str, Any]:
+    """Mappings merge, and lists replace. Case and hyphens count only in the keys that users make up."""
+    merged, spellings, names = dict(old), dict[str, str](), _holds_names(place)
     for spelling, value in new.items():
         key = str(spelling) if names else str(spelling).lower().replace("-", "_")
         if spellings.setdefault(key, spelling) != spelling:
             raise InputError(f"config: {spellings[key]!r} and {spelling!r} are the same key")
         before = merged[key] if isinstance(merged.get(key), dict) else None
         if isinstance(value, Mapping):
-            merged[key] = _merged(before or {}, value, key == "studies" and not names)
+            merged[key] = _merged(before or {}, value, (*place, key))
         elif value is None and before is not None and key != "studies":
             continue  # A heading with nothing under it.
         else:
             merged[key] = value
     return merged
+
+
+def _holds_names(place: tuple[str, ...]) -> bool:
+    """Of studies, of a comparison's problems and methods, or of a method's settings."""
+    match place:
+        case ("studies",) | ("studies", _, "problems") | ("studies", _, "methods", *_):
+            return True
+    return False

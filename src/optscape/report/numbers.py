@@ -24,20 +24,10 @@ def macros(numbers: list[dict[str, Any]], claims: Path) -> str:
     r"""`final_gap` becomes ``\finalGap``. The counts of verdicts are added, and ``\verdict{ID}`` gives a claim's."""
     ledger = pd.read_csv(claims, dtype=str, keep_default_na=False)
     counts = {f"claims_{verdict}": count for verdict, count in tally(ledger).items()}
-    defined: dict[str, str] = {}
-    for named in (*numbers, {"claims_total": sum(counts.values()), **counts}):
-        if not isinstance(named, dict):
-            raise InputError("named numbers must be a dictionary of numbers or text by name")
-        for name, value in named.items():
-            if (macro := _macro(name)) in defined:
-                raise InputError(f"two numbers would both be the macro \\{macro}; rename {name!r}")
-            if macro in _TAKEN:
-                raise InputError(f"LaTeX has a \\{macro} of its own; give the number {name!r} a longer name")
-            defined[macro] = _text(name, value)
     return "\n".join(
         [
             "% Computed by optscape. A build writes this file again.",
-            *(rf"\newcommand{{\{macro}}}{{{text}}}" for macro, text in defined.items()),
+            *definitions([*numbers, {"claims_total": sum(counts.values()), **counts}]),
             _VERDICT,
             *(
                 rf"\expandafter\def\csname verdict:\detokenize{{{row.id}}}\endcsname{{{row.verdict}}}"
@@ -46,6 +36,20 @@ def macros(numbers: list[dict[str, Any]], claims: Path) -> str:
             "",
         ]
     )
+
+
+def definitions(numbers: list[dict[str, Any]]) -> list[str]:
+    defined: dict[str, str] = {}
+    for named in numbers:
+        if not isinstance(named, dict):
+            raise InputError("named numbers must be a dictionary of numbers or text by name")
+        for name, value in named.items():
+            if (macro := _macro(name)) in defined:
+                raise InputError(f"two numbers would both be the macro \\{macro}; rename {name!r}")
+            if macro in _TAKEN:
+                raise InputError(f"LaTeX has a \\{macro} of its own; give the number {name!r} a longer name")
+            defined[macro] = _text(name, value)
+    return [rf"\newcommand{{\{macro}}}{{{text}}}" for macro, text in defined.items()]
 
 
 def _macro(name: str) -> str:

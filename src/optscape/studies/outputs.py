@@ -45,8 +45,9 @@ class Outputs:
     @property
     def shown(self) -> dict[str, list[str]]:
         """The inputs of the study's page, beside its result."""
+        measured = self._declared("MEASURED")
         return {
-            "figures": [f"{self.folder}/{name}.png" for name in self.figures],
+            "figures": [f"{self.folder}/{name}.png" for name in self.figures if name not in measured],
             "tables": [f"{self.folder}/tables/{name}.csv" for name in self.tables],
         }
 
