@@ -23,3 +23,13 @@ studies:
     sizes: [3, 16, 16, 1]
     epochs: 3000
     step_size: 0.02
+
+  race:
+    kind: comparison
+    problems:
+      machines: {data: machines.csv, label: failed, row_scaling: columns}
+    batch_size: 16
+    budget: 500
+    methods:
+      Adam: {use: adam, tune: {learning_rate: auto}}
+      Heavy ball: {use: optimisers.py:HeavyBall, momentum: 0.9, tune: {step_size: auto}}

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from optscape.cli import dataset, function, network, project
+from optscape.cli import comparison, dataset, function, network, project
 from optscape.errors import stopping_on_mistakes
 from optscape.runtime.interrupts import keep_interrupts
 
@@ -21,7 +21,7 @@ app = typer.Typer(
 )
 
 app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(project.build)
-for command in (project.init, project.bundle, function.diagnose, dataset.sweep, network.probe):
+for command in (project.init, project.bundle, function.diagnose, dataset.sweep, network.probe, comparison.compare):
     app.command()(command)
 
 

@@ -7,12 +7,18 @@ from pydantic import AfterValidator, BeforeValidator
 
 from optscape.errors import nearest
 from optscape.settings.base import Text
+from optscape.studies.comparison.settings import ComparisonStudy
 from optscape.studies.dataset.settings import DatasetStudy
 from optscape.studies.function.settings import FunctionStudy
 from optscape.studies.network.settings import NetworkStudy
 
-Study = FunctionStudy | DatasetStudy | NetworkStudy
-KINDS: dict[str, type[Study]] = {"function": FunctionStudy, "dataset": DatasetStudy, "network": NetworkStudy}
+Study = FunctionStudy | DatasetStudy | NetworkStudy | ComparisonStudy
+KINDS: dict[str, type[Study]] = {
+    "function": FunctionStudy,
+    "dataset": DatasetStudy,
+    "network": NetworkStudy,
+    "comparison": ComparisonStudy,
+}
 
 
 def _by_kind(entry: Any) -> Study:

@@ -1,0 +1,1 @@
+"""Several methods on several problems: each tuned alike, and with every call of the loss counted."""
