@@ -27,7 +27,7 @@ def study_inputs(wildcards):
 wildcard_constraints:
     study_folder="|".join(map(re.escape, study_names)) or "(?!)",
     study_part="[^/]+",
-    study_file=r"summary\.json|weights\.npz",
+    study_file=r"summary\.json|weights\.npz|trials\.csv|numbers\.tex",
 
 
 rule run_study:
@@ -49,6 +49,7 @@ rule run_study:
 
 
 include: "checkpoints.smk"
+include: "comparisons.smk"
 
 
 rule draw_study:

@@ -20,6 +20,7 @@ from .methods.momentum import Nesterov as Nesterov
 from .methods.noise import GaussianNoise as GaussianNoise
 from .methods.optimisers import agnes as agnes
 from .methods.path import Path as Path
+from .methods.row_noise import MiniBatches as MiniBatches
 from .methods.runner import compare as compare
 from .methods.runner import run as run
 from .methods.runner import run_batch as run_batch
@@ -35,6 +36,7 @@ from .objectives.networks import Regression as Regression
 from .objectives.objective import Objective as Objective
 from .pipeline.store import load_result as load_result
 from .runtime.device import use_device as use_device
+from .studies.comparison.entry import tune_and_compare as tune_and_compare
 from .studies.dataset.sweep import sweep as sweep
 from .studies.folder import save_study as save_study
 from .studies.function.diagnosis import diagnose as diagnose

@@ -139,6 +139,12 @@ CALLS = {
     "solve_optimum": lambda: o.solve_optimum(model(quartic)),
     "sparse_sgd": lambda: o.sparse_sgd(model(), [SCHEDULE], np.zeros(2), 2, 2, "file"),
     "sweep": lambda: small_sweep(quartic, optimiser=optax.sgd(0.1)),
+    "MiniBatches": lambda: o.run(model(), o.GradientDescent(0.1), START, 3, noise=o.MiniBatches(2)),
+    "tune_and_compare": lambda: o.tune_and_compare(
+        {"bowl": {"function": bowl, "start": START, "minimum": 0}},
+        {"sgd": {"use": "sgd", "tune": {"learning_rate": [0.1, 0.3]}}},
+        budget=3,
+    ),
     "use_device": lambda: o.use_device("cpu"),
 }
 
