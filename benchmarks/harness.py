@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import jax
 import numpy as np
 
-SECONDS = {"ns": 1e-9, "µs": 1e-6, "ms": 1e-3}
+SECONDS = {"ns": 1e-9, "µs": 1e-6, "ms": 1e-3, "s": 1.0}
 
 
 class Side(NamedTuple):
@@ -29,7 +29,10 @@ class Peer(NamedTuple):
 
 @dataclass(frozen=True)
 class Case:
-    """`disagreement` takes our answer and a peer's. Past `tolerance`, the benchmark fails."""
+    """`disagreement` takes our answer and a peer's. Past `tolerance`, the benchmark fails.
+
+    A `cold` case starts new processes, so it is timed once, with all that they compile.
+    """
 
     work: str
     unit: str
@@ -38,6 +41,7 @@ class Case:
     disagreement: Callable[[Any, Any], float]
     tolerance: float
     measure: str = "relative"
+    cold: bool = False
 
 
 def relative(ours: Any, theirs: Any) -> float:
@@ -49,17 +53,18 @@ def measure(case: Case, repeats: int) -> list[dict[str, Any]]:
     jax.clear_caches()
     sides = [case.ours, *(side for peer in case.peers for side in peer.sides)]
     answers, seconds = {}, {side.name: [] for side in sides}
-    for _ in range(1 + repeats):
+    warm = 0 if case.cold else 1
+    for _ in range(1 if case.cold else 1 + repeats):
         for side in sides:
             started = time.perf_counter()
             answers[side.name] = side.work()
             seconds[side.name].append(time.perf_counter() - started)
 
     def pace(side: Side) -> float:
-        return min(seconds[side.name][1:]) / side.units / SECONDS[case.unit.split()[0]]
+        return min(seconds[side.name][warm:]) / side.units / SECONDS[case.unit.split()[0]]
 
     def compilation(side: Side) -> float:
-        return max(seconds[side.name][0] - min(seconds[side.name][1:]), 0.0)
+        return max(seconds[side.name][0] - min(seconds[side.name][warm:]), 0.0)
 
     rows = []
     for peer in case.peers:

@@ -16,6 +16,7 @@ from functools import partial
 from pathlib import Path
 
 import pandas as pd
+from comparisons import tuning_a_linear_model, tuning_a_network, whole_command
 from ensembles import three_methods
 from grids import against_jax, against_scikit_learn, like_news20
 from harness import measure
@@ -43,6 +44,10 @@ def usual_cases(news20):
         three_methods,
         top_eigenvalue,
         *(partial(case, name) for case in (whole_spectrum, top_five) for name in MODELS),
+        tuning_a_linear_model,
+        partial(tuning_a_network, [64, 64, 10], 32, 1000, 15, 25),
+        partial(tuning_a_network, [64, 256, 256, 10], 128, 200, 1.5, 2),
+        whole_command,
     ]
 
 
@@ -63,12 +68,15 @@ def main():
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("--news20", metavar="FILE", help="LIBSVM's news20.bz2; else synthetic rows of its shape")
     parser.add_argument("--large", action="store_true", help="ten times the usual sizes instead")
+    parser.add_argument("--only", default="", metavar="WORD", help="only the cases whose function has it in its name")
     parser.add_argument("--repeats", type=int, default=5)
     parser.add_argument("--out", type=Path, default=Path(__file__).with_name("out"), metavar="DIR")
     options = parser.parse_args()
 
     rows = []
     for case in large_cases() if options.large else usual_cases(options.news20):
+        if options.only not in getattr(case, "func", case).__name__:
+            continue
         for row in measure(case(), options.repeats):
             print(f"{row['ratio']:5.1f}×  {row['work']}, against {row['peer']}", flush=True)
             rows.append(row)
