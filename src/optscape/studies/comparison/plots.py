@@ -40,6 +40,7 @@ def _against(study: Result, curves: pd.DataFrame, x: str, label: str) -> Drawing
                     curve.low, curve.least
                 )  # On a log scale, an interval that reaches f* would be endless.
                 band(axes, curve[x], scale.heights(low), scale.heights(curve.high), style["color"])
+        axes.update_datalim([(table[x].max(), 0)], updatey=False)  # Even if every curve ends early.
         diverged = table.method[~np.isfinite(table["mean"])].unique()
         axes.set(xlabel=label, title=literal(problem + (f"\ndiverged: {', '.join(diverged)}" if len(diverged) else "")))
         scale.apply(axes)
@@ -127,12 +128,19 @@ def paths(study: Result) -> Drawing:
         inside = own.x.between(*surface.columns[[0, -1]]) & own.y.between(*surface.index[[0, -1]])
         for method, path in own.groupby("method", sort=False):
             # A path that leaves the picture ends there, or it would scribble all over the others.
-            path = path[inside[path.index].cummin().shift(fill_value=True)][["x", "y"]].clip(-1e100, 1e100)
-            axes.plot(path.x, path.y, marker="o", markevery=[-1], linewidth=0.8, **_style(study, method))
+            points = _shortened(path[inside[path.index].cummin().shift(fill_value=True)][["x", "y"]].to_numpy())
+            axes.plot(*points.T, marker="o", markevery=[-1], linewidth=0.8, **_style(study, method))
         axes.plot(own.x.iloc[0], own.y.iloc[0], "s", color=INK)
         axes.set(xlim=surface.columns[[0, -1]], ylim=surface.index[[0, -1]])
         axes.set(xlabel="$x_1$", ylabel="$x_2$", title=literal(problem))
     return Drawing(figure, table)
+
+
+@np.errstate(invalid="ignore")
+def _shortened(points: Floats) -> Floats:
+    """A last leap keeps its direction, but not a length that the renderer cannot take."""
+    longest = 1e6 * max(np.abs(points[:-1]).max(initial=0), 1.0)
+    return np.vstack([points[:-1], points[-1] / max(np.abs(points[-1]).max() / longest, 1.0)])
 
 
 def performance_profile(study: Result) -> Drawing:
@@ -177,20 +185,18 @@ class _Scale:
         facts, curves = study["summary"]["problems"][problem], study["curves"]
         self._minimum = facts["minimum"] if is_objective else None
         start = (curves["mean"][curves.problem == problem] if is_objective else pd.Series(values)).iloc[0]
-        heights = np.append(values, start) - (self._minimum or 0.0)
-        heights, self._start = heights[np.isfinite(heights)], start - (self._minimum or 0.0)
+        heights, self._start = np.asarray(values, float) - (self._minimum or 0.0), start - (self._minimum or 0.0)
+        heights = heights[np.isfinite(heights)] if np.isfinite(heights).any() else np.array([self._start])
         self._is_log = bool(self._start > 0 and (self._minimum is not None or heights.min() >= 0))
         if self._is_log:  # What is lost in rounding is drawn at that level.
             self._floor = max(facts["resolution"] if is_objective else 0.0, 1e-32 * self._start)
             self.ceiling = 10 * self._start
         else:
-            self._floor = max(heights.min(), -1e300)
+            self._floor = max(min(heights.min(), self._start), -1e300)
             self.ceiling = self._start + (self._start - self._floor or abs(self._start) or 1.0)
-        self._low, self._high = (
-            max(heights.min(), self._floor),
-            max(heights[heights <= self.ceiling].max(), self._floor),
-        )
-        self._overflows = len(heights) <= len(values) or heights.max() > self.ceiling
+        self._low = max(min(heights.min(), self._start), self._floor)
+        self._high = heights[heights <= self.ceiling].max(initial=self._low)
+        self._overflows = len(heights) < len(values) or heights.max() > self.ceiling
 
     def heights(self, values: Sequence[float]) -> Floats:
         heights = np.asarray(values, float) - (self._minimum or 0.0)
@@ -205,4 +211,5 @@ class _Scale:
         else:
             margin = (high - low) / 20 or abs(high) / 20 or 1.0
             axes.set_ylim(low - margin, high + margin)
+            axes.ticklabel_format(axis="y", useOffset=False)
         axes.set_ylabel(("$f$" if self._minimum is None else "$f - f^*$") + when)

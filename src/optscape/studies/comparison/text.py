@@ -67,7 +67,7 @@ def _is_exact(value: float, problem: Row) -> bool:
 def _verdict(name: str, problem: Row, rows: list[Row]) -> Iterator[str]:
     leader, *others = rows
     if leader["outcome"] in (*FAILURES, NOT_RUN):
-        yield f"On {name}, no method ended below its start."
+        yield f"On {name}, no method " + ("was run." if leader["outcome"] == NOT_RUN else "ended below its start.")
         others = rows
     else:
         chosen = f" ({settings_text(leader['settings'])})" if leader["settings"] else ""
