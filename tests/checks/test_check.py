@@ -24,7 +24,7 @@ def test_sampling_error_excuses_only_what_it_can_explain():
 
 
 def test_hypotheses_come_first_and_a_violation_beats_the_rest():
-    assert (unmet({"a": True, "b": False}) or fact(False, "")).detail == "needs b"
+    assert (unmet({"a": True, "b": False}) or fact(False, "")).detail == "it needs b"
     assert all_of(fact(True, ""), not_applicable(""), fact(False, "")).outcome == "violated"
 
 

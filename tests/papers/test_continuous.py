@@ -34,7 +34,7 @@ def test_theorems_6_and_8_need_their_friction(friction, outcome):
 def test_a_far_start_and_a_critical_point_are_outside_the_theorems():
     problem = ellipse_problem(0.05)
     path = trajectory(problem, np.array([2.0, 1.5]), TIMES[:20])
-    assert theorem6(problem, path).detail == "needs f(x₀) < α"
+    assert theorem6(problem, path).detail == "it needs f(x₀) < α"
     assert theorem8(problem, path, 0.05, 0.1, problem.at([[0, 0]]), 0.0).outcome == "not_applicable"
 
 

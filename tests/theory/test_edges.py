@@ -91,7 +91,7 @@ def test_a_guarantee_outlasts_underflow_and_says_nothing_of_no_steps():
 
 def test_descent_without_a_pl_constant_is_not_covered():
     guarantee = descent_guarantee(valley(), GaussianNoise(0.1), 0.0)
-    assert verify_exactly(guarantee, [0.01, 1], [1, 1], 5).check.detail == "needs a PL constant"
+    assert verify_exactly(guarantee, [0.01, 1], [1, 1], 5).check.detail == "it needs a PL constant"
 
 
 def test_negative_curvature_too_small_to_square_leaves_the_step_size_alone():

@@ -47,7 +47,7 @@ def not_applicable(reason: str, *, brief: str = "") -> Check:
 def unmet(hypotheses: dict[str, bool]) -> Check | None:
     """`not_applicable` if a hypothesis fails. Write ``unmet({...}) or conclusion``."""
     failed = [name for name, met in hypotheses.items() if not met]
-    return Check("not_applicable", "needs " + " and ".join(failed), unmet=True) if failed else None
+    return Check("not_applicable", "it needs " + " and ".join(failed), unmet=True) if failed else None
 
 
 def fact(true: bool, detail: str, measured: float = np.nan, *, brief: str = "") -> Check:

@@ -83,7 +83,7 @@ class Prescriber:
         }
         for number, guarantee in by_number.items():
             failure = unmet(guarantee.hypotheses)
-            theorems[f"Theorem {number}"] = f"does not apply: it {failure.detail}" if failure else IN_THE_REGION
+            theorems[f"Theorem {number}"] = f"does not apply: {failure.detail}" if failure else IN_THE_REGION
         return theorems
 
 
