@@ -264,6 +264,18 @@ def test_jobs_after_a_checkpoint_are_cached_and_never_stale(tmp_path):
     assert json.loads(paper.text("results/joined.json")) == [["a", 2]]
 
 
+def test_a_stale_job_behind_an_ancient_input_reruns(tmp_path):
+    first = RULE.format("a", 'project.add("a.json")', "m:one")
+    second = RULE.format("b", 'project.add("b.json")', "m:one").replace(
+        "    output", '    input: ancient("a.json")\n    output'
+    )
+    paper = Paper.bare(tmp_path, f"{first}{second}include: RULES\n", m_py="def one(): return [1]")
+    paper.build()
+    paper.replace("m.py", "[1]", "[2]")
+    paper.build()
+    assert json.loads(paper.text("b.json")) == [2]
+
+
 def test_snakemakes_own_features_work_on_a_rule_that_calls_a_function(tmp_path):
     rule = RULE.format("a", '"{study}.json"', "m:f").replace(
         "    script", '    message: "Calling {params.call}"\n    script'

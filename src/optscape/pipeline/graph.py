@@ -27,6 +27,7 @@ class Graph(DAG):
     protected: set[Any]
     unbuildable: dict[str, Exception]
     plain_jobs = 0
+    masks_nothing = False
 
     @staticmethod
     def adopt(dag: Any) -> None:
@@ -47,10 +48,16 @@ class Graph(DAG):
         with stopping_on_mistakes(), digests.sharing():
             self._refuse_leftovers({str(file) for job in self.jobs for file in job.input})
             self._review([job for level in self.toposorted() for job in level if _is_call(job)])
+        self.masks_nothing = any(file.is_ancient for job in self.jobs for file in job.input)
         await super().update_needrun(create_inventory)
+        self.masks_nothing = False
         if self.workflow.replaced:
             with stopping_on_mistakes():
                 self._protect()
+
+    def bfs(self, *arguments: Any, **options: Any) -> Any:
+        """Snakemake assumes that all behind a stale job reruns, and so misses one behind an `ancient` input."""
+        return () if self.masks_nothing else super().bfs(*arguments, **options)
 
     def _refuse_leftovers(self, read: set[str]) -> None:
         """An earlier build's output that nothing can make again would stay as it is, whatever changed."""
