@@ -234,6 +234,18 @@ def test_parquet_may_hold_bytes_that_are_no_text(tmp_path):
     assert_holds(read_dataset(tmp_path / "t.parquet"), frame)
 
 
+def test_codes_that_a_file_declares_as_categories_are_no_quantities(tmp_path):
+    frame = pd.DataFrame({"kind": [1, 2, 7, 2, 1, 7], "width": [0.5, 0.1, 0.3, 0.9, 0.2, 0.4], "label": [0, 1] * 3})
+    head = "@relation r\n@attribute kind {1, 2, 7}\n@attribute width real\n@attribute label {0,1}\n@data\n"
+    (tmp_path / "t.arff").write_text(head + frame.to_csv(index=False, header=False))
+    frame.astype({"kind": "category"}).to_parquet(tmp_path / "t.parquet")
+    frame.to_csv(tmp_path / "t.csv", index=False)
+    expected = read_dataset(tmp_path / "t.csv", categorical=["kind"])
+    assert expected.features.shape == (6, 4)
+    for name in ("t.arff", "t.parquet"):
+        assert abs(read_dataset(tmp_path / name).features - expected.features).max() == 0
+
+
 def test_arff_keeps_its_names(tmp_path):
     head = "% A note, with commas\n@RELATION r\n\n@attribute 'the width' real\n@ATTRIBUTE colour{blue,red,teal}\n"
     head += "@attribute age integer\n@attribute sick {no, yes}\n@data\n% More\n"

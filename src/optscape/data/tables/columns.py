@@ -26,8 +26,9 @@ class Column:
 
     def __init__(self, table: Table, index: int, categorical: bool) -> None:
         self.table, self.index, self.name, self.categorical = table, index, table.names[index], categorical
-        self.flaw, (self.values, self.marks) = "", (None, "") if categorical else _plain(table.cells(index))
-        self.numeric = bool(self.marks) or (not categorical and self._is_numeric())
+        coded = categorical or index in table.nominal
+        self.flaw, (self.values, self.marks) = "", (None, "") if coded else _plain(table.cells(index))
+        self.numeric = bool(self.marks) or (not coded and self._is_numeric())
 
     @property
     def option(self) -> str:

@@ -30,6 +30,8 @@ class Table:
     lines: pd.Index
     separator: str = ","
     row_names: int = 0
+    nominal: frozenset[int] = frozenset()
+    """The columns that the file declares as three or more categories. Their codes are no quantities."""
 
     def find(self, name: str) -> int:
         """A column by its name in any letter case, or else by its number from 1."""
