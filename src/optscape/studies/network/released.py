@@ -14,8 +14,14 @@ def upgraded(study: Result) -> Result:
     if "omitted" in study:
         return study
     study, missing = dict(study), dict.fromkeys(UNMEASURED, math.nan)
-    summary = study["summary"] = {"step_size": math.nan, **study["summary"]}
+    known = {"step_size": math.nan, "prescribed_final_loss": study["curve"].prescribed_loss.iloc[-1]}
+    summary = study["summary"] = known | study["summary"]
     if summary["geometry"]:
+        along = study["geometry.training"]
+        if study["curve"].momentum.iloc[0] >= 0:  # With a user's optimiser, its step size was never run.
+            missing["step_size"] = summary["step_size"] = (along.mu / along.allowed_curvature**2).median()
+        else:
+            study["geometry.training"] = along.assign(allowed_curvature=math.nan)
         summary["geometry"] = missing | summary["geometry"]
         study["geometry.summary"] = study["geometry.summary"].assign(**summary["geometry"])
     if "at_minimiser" not in study["line"]:
