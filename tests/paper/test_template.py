@@ -145,6 +145,15 @@ def test_a_bundle_with_an_absolute_path_is_refused(paper, tmp_path):
     assert not (tmp_path / "b.zip").exists()
 
 
+def test_a_bundle_is_refused_if_a_job_reads_a_hidden_file(tmp_path):
+    rule = 'rule a:\n    output: project.add("a.json")\n    params: call="m:f"\n    script: JOB\n'
+    paper = Paper.bare(tmp_path / "paper", f"{rule}include: RULES\n", m_py="def f(): return [len(open('.env').read())]")
+    paper.append(".env", "TOKEN=secret")
+    paper.build("a.json")
+    with pytest.raises(InputError, match=r"hidden file \.env"):
+        write_bundle(paper.root, tmp_path / "b.zip", {"a.json"})
+
+
 def setting(paper, rng):
     key, value = rng.choice(
         [("seeds", rng.randint(5, 50)), ("early_step", rng.randint(5, 50)), ("mu", rng.uniform(0.01, 0.1))]

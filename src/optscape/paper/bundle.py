@@ -16,7 +16,7 @@ from optscape.paper.software import add_files, entry, software_files
 from optscape.pipeline.cache.places import OURS
 from optscape.pipeline.cache.receipts import FOLDER, Receipt
 from optscape.pipeline.job import draft_of
-from optscape.pipeline.layout import source_files
+from optscape.pipeline.layout import HIDDEN_SOURCES, source_files
 from optscape.pipeline.provenance import ANONYMOUS
 from optscape.pipeline.replaced import MARKER
 
@@ -69,7 +69,7 @@ def write_bundle(folder: Path, out: Path, fresh: set[str]) -> list[str]:
         own = (line for line in files["requirements.txt"].read_bytes().splitlines() if b"vendor/optscape-" not in line)
         more = [line for line in own if re.split(rb"[\s<>=!~;]", line.lower())[0] not in pinned and line not in pinned]
         extras["requirements.txt"] += b"".join(line + b"\n" for line in more)
-    if faults := [*_outside(folder, receipts), *_private(folder, files)]:
+    if faults := [*_outside(folder, receipts), *_hidden(files), *_private(folder, files)]:
         raise InputError("\n".join(["the bundle would not build elsewhere, or would say whose it is:", *faults[:20]]))
     files = {
         name: path for name, path in files.items() if name not in extras and not name.startswith("vendor/optscape-")
@@ -117,6 +117,13 @@ def _outside(folder: Path, receipts: list[Receipt]) -> Iterator[str]:
     for name in sorted({name for receipt in receipts for name in receipt.files if name.startswith("../")}):
         if (path := (folder / name).resolve()).is_file() and not _INSTALLED.match(str(path)):
             yield f"  a job reads {path}; move it into the project's folder, or link to it from there"
+
+
+def _hidden(files: dict[str, Path]) -> Iterator[str]:
+    """Such a file is among them only because a job has read it, and it may well hold secrets."""
+    for name in files:
+        if any(part.startswith(".") and part not in (MARKER, *HIDDEN_SOURCES) for part in Path(name).parts):
+            yield f"  a job reads the hidden file {name}; rename it if reviewers may see it, or else stop reading it"
 
 
 def _private(folder: Path, files: dict[str, Path]) -> Iterator[str]:

@@ -11,7 +11,7 @@ JOB = str(Path(__file__).with_name("scripts") / "optscape_job.py")
 """The script of each rule that calls a function."""
 PICTURES = (".pdf", ".svg", ".png", ".jpg", ".eps")
 BUILT = ("results", "logs", "figures", "replaced")
-_HIDDEN_SOURCES = (".github", ".gitignore")
+HIDDEN_SOURCES = (".github", ".gitignore")
 
 
 def workflow_folder() -> Path:
@@ -63,7 +63,7 @@ def source_files(folder: Path, only: Collection[str] = ()) -> dict[str, Path]:
         wanted = [
             name
             for name in sorted([*folders, *names])
-            if (name in _HIDDEN_SOURCES or not name.startswith("."))
+            if (name in HIDDEN_SOURCES or not name.startswith("."))
             and name not in (*built, "__pycache__", "node_modules")
             and not any((here / name / mark).exists() for mark in ("pyvenv.cfg", "conda-meta") if name in folders)
             and (here != folder or not only or name in only)
