@@ -44,5 +44,6 @@ def test_old_entries_and_the_oldest_past_the_size_are_dropped(tmp_path, monkeypa
 
 def test_this_xla_knows_our_options_and_one_that_does_not_still_compiles(monkeypatch):
     assert compiling._known_options.__wrapped__() == compiling.CPU_OPTIONS
+    assert compiling._known_options.__wrapped__(True) == compiling.CPU_OPTIONS | compiling.QUICK_OPTIONS
     monkeypatch.setattr(compiling, "CPU_OPTIONS", {"xla_cpu_dropped_option": True})
     assert compiling._known_options.__wrapped__() == {}

@@ -1,6 +1,8 @@
 """How JAX compiles our code: with options for speed on a CPU, and once for all processes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache, wraps
 from typing import Any, ParamSpec, TypeVar
 
@@ -18,25 +20,40 @@ CPU_OPTIONS: dict[str, Any] = {
     # One vectorised loop for each sum, and not a tree of them.
     "xla_disable_hlo_passes": "tree_reduction_rewriter",
 }
+QUICK_OPTIONS: dict[str, Any] = {"xla_cpu_use_fusion_emitters": False}
+"""XLA's older code generator takes about 0.6 times as long over a loop of many small kernels."""
+
+_quickly = ContextVar("quickly", default=False)
+
+
+@contextmanager
+def compiling_quickly() -> Iterator[None]:
+    """For calls of `tuned_jit` functions that take longer to compile than to run. Also a decorator."""
+    token = _quickly.set(True)
+    try:
+        yield
+    finally:
+        _quickly.reset(token)
 
 
 def tuned_jit(function: Callable[Arguments, Value]) -> Callable[Arguments, Value]:
     """`jax.jit` for a hot function that no other compiled code calls."""
-    compiled = cache(lambda: jax.jit(function, compiler_options=_known_options()))
+    compiled = cache(lambda quickly: jax.jit(function, compiler_options=_known_options(quickly)))
 
     @wraps(function)
     def call(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Value:
-        value: Value = compiled()(*arguments, **keywords)
+        value: Value = compiled(_quickly.get())(*arguments, **keywords)
         return value
 
     return call
 
 
 @cache
-def _known_options() -> dict[str, Any]:
+def _known_options(quickly: bool = False) -> dict[str, Any]:
     """XLA may drop an option in any release, and then refuses it."""
+    options = CPU_OPTIONS | QUICK_OPTIONS if quickly else CPU_OPTIONS
     try:
-        jax.jit(lambda x: x, compiler_options=CPU_OPTIONS).lower(0).compile()
+        jax.jit(lambda x: x, compiler_options=options).lower(0).compile()
     except jax.errors.JaxRuntimeError:
-        return {}
-    return CPU_OPTIONS
+        return _known_options() if quickly else {}
+    return options

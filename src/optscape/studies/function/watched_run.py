@@ -20,6 +20,7 @@ from optscape.methods.optimisers import Optimiser
 from optscape.methods.path import Curve, Path
 from optscape.methods.runner import run
 from optscape.objectives.objective import Function, Objective
+from optscape.runtime.compiling import compiling_quickly
 from optscape.theory.guarantees import SILENCE
 
 MOST_KEPT_NUMBERS = 10**7
@@ -56,6 +57,7 @@ class WatchedRuns:
     runs: int
     seed: int
 
+    @compiling_quickly()
     def run(
         self, method: Method | Optimiser, start: Tree, noise: GaussianNoise, also: Partial | None = None
     ) -> tuple[Path, bool]:
