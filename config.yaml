@@ -107,8 +107,8 @@ worst_case:                         # For the target worst_case.
   mu: 0.01                          # chosen: with L = 1
   steps: [1, 2, 3, 5, 7, 10]        # chosen
 
-robustness:                         # Readings of what the papers omit. The settings above always count as one.
-  most_students: 5                  # chosen: trained under each further reading
+robustness:                         # Variants of what the papers omit. The settings above always count as one.
+  most_students: 5                  # chosen: trained under each further variant
   grid:                             # The ledger rests on this grid. An empty list keeps the value from above.
     logistic:
       counter: [epoch, iteration]   # chosen
