@@ -2,6 +2,7 @@
 
 import base64
 import re
+from functools import cache
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
@@ -21,6 +22,12 @@ Nor should "Lemma 4" be parted.
 
 
 def render(template: str, **values: Any) -> str:
+    return _environment().get_template(template).render(**values)
+
+
+@cache
+def _environment() -> Environment:
+    """Pages share templates, and each is compiled once."""
     environment = Environment(
         loader=FileSystemLoader(Path(__file__).with_name("templates")),
         autoescape=True,
@@ -29,7 +36,7 @@ def render(template: str, **values: Any) -> str:
         lstrip_blocks=True,
     )
     environment.filters |= {"embedded": _embedded, "typeset": typeset, "cell": cell, "prose": _prose, "anchor": _anchor}
-    return environment.get_template(template).render(**values)
+    return environment
 
 
 def cell(value: Any) -> str:
