@@ -1,4 +1,4 @@
-"""Read LIBSVM text with scikit-learn, and say which line is wrong when it cannot."""
+"""Read LIBSVM text, and say which line is wrong when it cannot be read."""
 
 import io
 import re
@@ -6,6 +6,8 @@ from bisect import bisect_left
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from scipy.sparse import csr_array, vstack
 
 from optscape.data.limits import require_within
@@ -53,7 +55,7 @@ def _labels(words: dict[int, list[str]]) -> pd.Series:
 def _features(words: dict[int, list[str]]) -> csr_array:
     # scikit-learn takes only numbers as labels.
     lines, records = list(words), ["0 " + pair[1] if pair[1:] else "0" for pair in words.values()]
-    if (features := _parse(records)) is None:
+    if (features := _parse_usual(records)) is None and (features := _parse(records)) is None:
         line = lines[bisect_left(range(len(records)), True, key=lambda last: _parse(records[: last + 1]) is None)]
         raise _broken(line, " ".join(words[line]))
     if features.nnz:
@@ -62,6 +64,25 @@ def _features(words: dict[int, list[str]]) -> csr_array:
     if not (finite := np.isfinite(features.data)).all():
         raise InputError(f"line {lines[_row_of(features, finite.argmin())]} holds NaN or infinity")
     return features
+
+
+def _parse_usual(records: list[str]) -> csr_array | None:
+    """Arrow reads plain pairs with rising indices, in less time than scikit-learn takes to load."""
+    lines = pc.ascii_rtrim_whitespace(pa.array(records, pa.large_string()))
+    if not pc.all(pc.match_substring_regex(lines, r"^0([ \t]+[0-9]{1,9}:[-+]?[0-9.]+([eE][-+]?[0-9]+)?)*$")).as_py():
+        return None
+    rows = pc.list_slice(pc.ascii_split_whitespace(lines), 1)
+    parts = pc.split_pattern(rows.flatten(), ":").flatten()
+    try:
+        indices, values = (
+            np.array(parts.take(np.arange(first, len(parts), 2)).cast(kind))
+            for first, kind in enumerate((pa.int32(), pa.float64()))
+        )
+    except pa.ArrowInvalid:
+        return None
+    starts = np.array(rows.offsets, np.int32)
+    features = csr_array((values, indices, starts), (len(records), indices.max(initial=0) + 1))
+    return features if features.has_canonical_format else None
 
 
 def _parse(records: list[str]) -> csr_array | None:
