@@ -16,6 +16,7 @@ from functools import partial
 from pathlib import Path
 
 import pandas as pd
+from commands import sweep_command
 from comparisons import tuning_a_linear_model, tuning_a_network, whole_command
 from ensembles import three_methods
 from grids import against_jax, against_scikit_learn, like_news20
@@ -48,6 +49,7 @@ def usual_cases(news20):
         partial(tuning_a_network, [64, 64, 10], 32, 1000, 15, 25),
         partial(tuning_a_network, [64, 256, 256, 10], 128, 200, 1.5, 2),
         whole_command,
+        sweep_command,
     ]
 
 
