@@ -2,7 +2,7 @@ PYTHON ?= python3
 CORES ?= all
 BIN := .venv/bin
 
-.PHONY: figures verdicts test test-thorough test-slurm test-lowest lint bench benchmark clean
+.PHONY: figures verdicts test test-thorough test-slurm test-lowest lint bench clean
 
 figures: .venv/installed
 	$(BIN)/snakemake --cores $(CORES)
@@ -31,7 +31,7 @@ lint: .venv/installed
 	$(BIN)/lint-imports
 
 # The peers declare torchvision, which nothing here uses and which does not load beside every build of PyTorch.
-bench benchmark: .venv/testable
+bench: .venv/testable
 	$(BIN)/pip install --quiet --no-deps --requirement benchmarks/requirements.txt
 	$(BIN)/python benchmarks/run.py $(ARGS)
 

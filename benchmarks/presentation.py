@@ -35,6 +35,6 @@ def plot(rows: pd.DataFrame, path: Path) -> None:
         axes.plot(rows.goal, places, "D", color=style.palette[1], markersize=4, label="goal")
         axes.set_yticks(places, [f"{row.work}\nagainst {row.peer}" for row in rows.itertuples()], fontsize=7)
         axes.secondary_yaxis("right").set_yticks(places, [f"{ratio:#.3g}×" for ratio in rows.ratio])
-        axes.set(xlabel="The peer's time over optscape's, on one core", ylim=(len(rows) - 0.5, -0.5))
+        axes.set(xlabel="The peer's time over optscape's, in the same run", ylim=(len(rows) - 0.5, -0.5))
         figure.legend(loc="outside upper right", ncols=3)
         figure.savefig(path)

@@ -14,7 +14,7 @@ from pipeline.project import Project
 from shipped import CLAIMS
 
 import optscape
-from optscape.checks.ledger import VERDICTS
+from optscape.checks.ledger import tally
 from optscape.cli import app
 from optscape.pipeline.layout import workflow_folder
 from optscape.report.page import flattened
@@ -167,14 +167,14 @@ def test_the_guide_to_papers_runs(tmp_path):
 
 
 def test_the_tracked_verdicts_are_those_that_the_readme_counts():
-    tracked = pd.read_csv(ROOT / "tests/verdicts.csv", index_col="id").verdict
+    tracked = pd.read_csv(ROOT / "tests/verdicts.csv", index_col="id")
     counts = re.search(
         r"(\d+) of (\d+) claims are reproduced, (\d+) corrected, (\d+) contradicted and (\d+) undecided",
         page("../README.md"),
     )
     assert list(tracked.index) == list(CLAIMS)
-    tally = [(tracked == verdict).sum() for verdict in VERDICTS]
-    assert list(map(int, counts.groups())) == [tally[0], len(tracked), *tally[1:]]
+    reproduced, *others = tally(tracked).values()
+    assert list(map(int, counts.groups())) == [reproduced, reproduced + sum(others), *others]
 
 
 @pytest.mark.parametrize(

@@ -10,11 +10,11 @@ TRACKED = Path(__file__).with_name("verdicts.csv")
 
 def differences(built):
     both = pd.read_csv(TRACKED).merge(built, on="id", how="outer", suffixes=("_tracked", "_built")).fillna("absent")
-    return both[both.verdict_tracked != both.verdict_built]
+    return both[(both.verdict_tracked != both.verdict_built) | (both.role_tracked != both.role_built)]
 
 
 if __name__ == "__main__":
-    built = pd.read_csv("figures/claims.csv", usecols=["id", "verdict"])
+    built = pd.read_csv("figures/claims.csv", usecols=["id", "verdict", "role"])
     if sys.argv[1:] == ["--write"]:
         built.to_csv(TRACKED, index=False)
     if len(changed := differences(built)):
