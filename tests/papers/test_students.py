@@ -82,7 +82,7 @@ def test_rounding_decides_a_line_once_the_slope_is_as_small_as_rounding_in_the_s
     precision, offset, decided
 ):
     scales = np.append(np.ones(50), 1e-3)
-    valley = Objective.of_sealed(Partial(_bowl, scales, np.full(51, 0.75)))
+    valley = Objective.of_self_contained(Partial(_bowl, scales, np.full(51, 0.75)))
     line = probe_in(precision, valley, np.append(np.full(50, 0.75), 0.75 + offset), 0.1, 0.01)
     assert set(line.set_by_rounding) == {decided}
     assert line.second_derivative.to_numpy() == pytest.approx(1e-3, rel=0.01)
@@ -91,7 +91,7 @@ def test_rounding_decides_a_line_once_the_slope_is_as_small_as_rounding_in_the_s
 
 def test_the_loss_that_remains_on_the_line_is_that_of_an_exact_line_search():
     scales, point = np.geomspace(1, 1e-3, 51), 1e-5 * np.random.default_rng(1).standard_normal(51)
-    line = probe_in("float64", Objective.of_sealed(Partial(_bowl, scales, np.zeros(51))), point, 0.1, 0.01)
+    line = probe_in("float64", Objective.of_self_contained(Partial(_bowl, scales, np.zeros(51))), point, 0.1, 0.01)
     gradient = scales * point
     expected = 1 - (gradient @ gradient) ** 2 / (gradient @ (scales * gradient)) / (gradient @ point)
     assert line.remaining.to_numpy() == pytest.approx(expected, rel=1e-6)

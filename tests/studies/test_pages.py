@@ -162,6 +162,6 @@ def test_a_sweep_without_a_minimiser_or_a_winner_still_has_figures():
     ray = drawn(dataset_plots.curvature, sweep(([[1.0], [-1.0]], [1, -1]), "none", epochs=2, seeds=2).tables())
     assert ray.gap.to_numpy() == pytest.approx(np.log1p(np.exp(-ray.norm)))
     start_is_best = (np.vstack([FEATURES, FEATURES]), np.repeat([1, -1], 40))
-    assert set(drawn(dataset_plots.readings, sweep(start_is_best, epochs=2, seeds=2).tables()).outcome) == {
+    assert set(drawn(dataset_plots.variants, sweep(start_is_best, epochs=2, seeds=2).tables()).outcome) == {
         "not_applicable"
     }

@@ -169,7 +169,7 @@ def test_a_guarantee_of_ones_own_is_held_to_its_bound_alone(share, outcome):
     def bound(step, gap, distance_squared):
         return share * VALLEY.smoothness * distance_squared / (2 * step)
 
-    own = guarantees.Guarantee(VALLEY, GradientDescent(1 / VALLEY.smoothness), guarantees.SILENCE, {}, bound)
+    own = guarantees.Guarantee(VALLEY, GradientDescent(1 / VALLEY.smoothness), guarantees.NO_NOISE, {}, bound)
     for check, _ in (verify(own, START, 200), verify_exactly(own, EIGENVALUES, START, 200)):
         assert check.outcome == outcome
         assert "Lyapunov" not in check.detail

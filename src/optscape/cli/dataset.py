@@ -47,7 +47,7 @@ def sweep(
     sampling: Annotated[str | None, Option(metavar="independent|shuffled|file", help="[default: independent]")] = None,
     row_scaling: Annotated[str | None, Option(metavar="raw|unit|columns", help="[default: raw]")] = None,
     vary: Annotated[
-        list[str] | None, Option(metavar="KEY=A,B", help="Also rank under these readings. Repeatable.")
+        list[str] | None, Option(metavar="KEY=A,B", help="Also rank under these variants. Repeatable.")
     ] = None,
     optimiser: OwnOptimiser = None,
     header: Header = None,

@@ -18,7 +18,7 @@ CHUNK_STEPS = 1024
 
 def chunks(
     methods: Sequence[Method | Optimiser],
-    tickets: Callable[[int], Array] | None,
+    draw_inputs: Callable[[int], Array] | None,
     steps: int,
     every: int,
     keep: Collection[int],
@@ -29,7 +29,7 @@ def chunks(
     for first, last in track([*pairwise(edges), (steps, steps)], "Running"):
         count = last - first
         coefficients = [_coefficients(method, first, count, length) for method in methods]
-        drawn = None if tickets is None else padded(tickets(count), length + 1)
+        drawn = None if draw_inputs is None else padded(draw_inputs(count), length + 1)
         yield first, Chunk(count // every if count else 1, every if count else 0, coefficients, drawn)
 
 

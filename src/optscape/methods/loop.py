@@ -25,12 +25,12 @@ Record = dict[str, Tree]
 
 
 class Chunk(NamedTuple):
-    """`records` records, `stride` steps apart, with each method's coefficients and the noise's ticket by step."""
+    """`records` records, `stride` steps apart, with each method's coefficients and the noise's input by step."""
 
     records: int
     stride: int
     coefficients: list[Coefficients]
-    tickets: Array
+    draw_inputs: Array
 
 
 @jax.tree_util.register_dataclass
@@ -73,7 +73,7 @@ class Loop:
 
     def _run_block(self, states: list[State], chunk: Chunk, size: int, runs: Array) -> tuple[list[State], list[Record]]:
         def draw_for(step: Array) -> Tree:
-            return None if self.draw is None else self.draw(chunk.tickets[step], size, runs)
+            return None if self.draw is None else self.draw(chunk.draw_inputs[step], size, runs)
 
         def coefficients_at(step: Array) -> list[Coefficients]:
             return list(jax.tree.map(lambda column: column[step], chunk.coefficients))

@@ -16,7 +16,7 @@ from optscape.methods.normal import random_bits, to_normal
 from optscape.objectives.objective import Function
 
 Draw = Callable[[Array, int, Array], Tree]
-"""From a step's ticket, a point's size and some runs' numbers to their randomness, with the runs on the last axis."""
+"""From a step's input, a point's size and some runs' numbers to their randomness, with the runs on the last axis."""
 
 
 @runtime_checkable
@@ -27,7 +27,7 @@ class Noise(Protocol):
     def arguments(self) -> tuple[Array, ...]:
         """Examples of what `batch` passes to the objective after the point."""
 
-    def tickets(self, seed: int, runs: int) -> Callable[[int], Array]:
+    def draw_inputs(self, seed: int, runs: int) -> Callable[[int], Array]:
         """A stream that hands out one row of integers for each of the next so many steps."""
 
     @property
@@ -54,7 +54,7 @@ class GaussianNoise:
     def __post_init__(self) -> None:
         require_non_negative(additive=self.additive, multiplicative=self.multiplicative)
 
-    def tickets(self, seed: int, runs: int) -> Callable[[int], Array]:
+    def draw_inputs(self, seed: int, runs: int) -> Callable[[int], Array]:
         rng = np.random.default_rng(seed)
         return lambda steps: rng.integers(2**64, size=(steps, 2), dtype=np.uint64)
 
@@ -77,11 +77,11 @@ def _with_slope_of(value: Array, other: Array) -> Array:
 _with_slope_of.defjvp(lambda primals, tangents: (_with_slope_of(*primals), tangents[1]))
 
 
-def _draw(additive: Array, multiplicative: Array, ticket: Array, size: int, runs: Array) -> Tree:
+def _draw(additive: Array, multiplicative: Array, draw_input: Array, size: int, runs: Array) -> Tree:
     coordinates = runs * size + jnp.arange(size)[:, None]
     return (
-        None if multiplicative is None else 1 + multiplicative * _normal(ticket[0], runs),
-        None if additive is None else additive / size**0.5 * _normal(ticket[1], coordinates),
+        None if multiplicative is None else 1 + multiplicative * _normal(draw_input[0], runs),
+        None if additive is None else additive / size**0.5 * _normal(draw_input[1], coordinates),
     )
 
 

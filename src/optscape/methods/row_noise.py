@@ -35,7 +35,7 @@ class RowNoise(_Rows):
     sampling: str = "independent"
     arguments: ClassVar[tuple[Array, ...]] = (np.int64(0),)
 
-    def tickets(self, seed: int, runs: int) -> Callable[[int], Array]:
+    def draw_inputs(self, seed: int, runs: int) -> Callable[[int], Array]:
         return _stream(self.rows, self.sampling, seed, runs)
 
 
@@ -84,7 +84,7 @@ class MiniBatches(_Rows):
     def arguments(self) -> tuple[Array, ...]:
         return (np.zeros(self.size, np.int64),)
 
-    def tickets(self, seed: int, runs: int) -> Callable[[int], Array]:
+    def draw_inputs(self, seed: int, runs: int) -> Callable[[int], Array]:
         take = _stream(self.rows or 1, self.sampling, seed, runs)
         return lambda steps: take(steps * self.size).reshape(steps, self.size, runs)
 
@@ -105,5 +105,5 @@ def _stream(rows: int, sampling: str, seed: int, runs: int) -> Callable[[int], A
     return take
 
 
-def _rows_of(ticket: Array, size: int, runs: Array) -> Array:
-    return ticket[..., runs]
+def _rows_of(draw_input: Array, size: int, runs: Array) -> Array:
+    return draw_input[..., runs]

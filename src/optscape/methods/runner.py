@@ -151,7 +151,9 @@ def _run(
 
     states = [loop.carried(_widened(state, width)) for state in first_states]
     pieces, kept = [], {}
-    for first, chunk in chunks(methods, None if noise is None else noise.tickets(seed, width or 1), steps, every, keep):
+    for first, chunk in chunks(
+        methods, None if noise is None else noise.draw_inputs(seed, width or 1), steps, every, keep
+    ):
         if first in keep:
             kept[first] = points(states)
         after, records = run_chunk(loop, states, chunk)
@@ -178,8 +180,8 @@ def _batches(
     """What the steps see, and the shapes of one run's draw."""
     if noise is None:
         return Partial(_whole, function), None
-    ticket = noise.tickets(0, 1)(1)[0]
-    draw = jax.eval_shape(lambda: _first_row(noise.draw(ticket, flatten(start).size, np.arange(1)), axis=-1))
+    draw_input = noise.draw_inputs(0, 1)(1)[0]
+    draw = jax.eval_shape(lambda: _first_row(noise.draw(draw_input, flatten(start).size, np.arange(1)), axis=-1))
     return Partial(noise.batch, traced(start, *noise.arguments) if noise.arguments else function), draw
 
 

@@ -94,14 +94,14 @@ class Task:
         """By step and seed, in chunks of one shape. They are what `run` draws from each seed."""
         if (noise := self.noise) is None:
             return repeat(None)
-        streams = [noise.tickets(seed, 1) for seed in seeds]
+        streams = [noise.draw_inputs(seed, 1) for seed in seeds]
 
         def draw(first: int) -> Tree:
-            tickets = np.stack([take(min(self.chunk, steps - first)) for take in streams], axis=1)
-            if isinstance(noise, MiniBatches):  # Its tickets are the rows themselves.
-                return padded(tickets[..., 0].astype(np.int32), self.chunk)
+            draw_inputs = np.stack([take(min(self.chunk, steps - first)) for take in streams], axis=1)
+            if isinstance(noise, MiniBatches):  # Its inputs are the rows themselves.
+                return padded(draw_inputs[..., 0].astype(np.int32), self.chunk)
             with double_precision():  # Gaussian noise needs integers of 64 bits.
-                return jax.device_get(_drawn(noise.draw, padded(tickets, self.chunk), self.size))
+                return jax.device_get(_drawn(noise.draw, padded(draw_inputs, self.chunk), self.size))
 
         return (self.placed(draw(first)) for first in range(0, steps, self.chunk))
 
@@ -110,6 +110,6 @@ _call = tuned_jit(lambda function, *arguments: function(*arguments))
 
 
 @partial(jax.jit, static_argnums=2)
-def _drawn(draw: Callable[..., Tree], tickets: Array, size: int) -> Tree:
-    drawn = jax.vmap(jax.vmap(lambda ticket: draw(ticket, size, jnp.arange(1))))(tickets)
+def _drawn(draw: Callable[..., Tree], draw_inputs: Array, size: int) -> Tree:
+    drawn = jax.vmap(jax.vmap(lambda draw_input: draw(draw_input, size, jnp.arange(1))))(draw_inputs)
     return jax.tree.map(lambda leaf: leaf[..., 0], drawn)

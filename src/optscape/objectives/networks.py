@@ -107,7 +107,7 @@ class Regression:
     def objective(self) -> Objective:
         data = self.inputs, self.targets, self.factor
         if type(self.apply) is MLP:
-            return Objective.of_sealed(Partial(_loss, Partial(_TunedMLP(self.apply.activation)), *data))
+            return Objective.of_self_contained(Partial(_loss, Partial(_TunedMLP(self.apply.activation)), *data))
         return Objective(Partial(_loss, as_pytree(self.apply), *data))
 
     @double_precision()

@@ -34,14 +34,14 @@ class Objective:
     function: Function
     minimum: float | None = None
     projection: Function | None = None
-    sealed: bool = field(default=False, init=False, repr=False)
+    self_contained: bool = field(default=False, init=False, repr=False)
 
     @staticmethod
     @double_precision()
-    def of_sealed(function: Partial) -> "Objective":
+    def of_self_contained(function: Partial) -> "Objective":
         """For a function that reads nothing but its arguments, so that one check serves all points of a shape."""
         objective = Objective(copied(function))
-        object.__setattr__(objective, "sealed", True)
+        object.__setattr__(objective, "self_contained", True)
         return objective
 
     @double_precision()
@@ -62,19 +62,19 @@ class Objective:
         make than 2. `more` are further arguments, such as a row's number.
         """
         value = self._trace(point, *more)
-        return value if self.sealed else with_derivatives(value, point, *more, order=order)
+        return value if self.self_contained else with_derivatives(value, point, *more, order=order)
 
     def _trace(self, *arguments: Tree) -> Partial:
         function = as_pytree(self.function)
-        if not self.sealed:
+        if not self.self_contained:
             return trace_scalar(function, *arguments)
         leaves, structure = jax.tree.flatten((function, *arguments))
-        _check_sealed(structure, tuple((leaf.shape, leaf.dtype) for leaf in leaves))
+        _check_self_contained(structure, tuple((leaf.shape, leaf.dtype) for leaf in leaves))
         return Partial(as_scalar, function)
 
 
 @lru_cache(256)
-def _check_sealed(structure: Any, leaves: tuple[tuple[Any, Any], ...]) -> None:
+def _check_self_contained(structure: Any, leaves: tuple[tuple[Any, Any], ...]) -> None:
     function, *arguments = structure.unflatten(jax.ShapeDtypeStruct(*leaf) for leaf in leaves)
     trace_scalar(Partial(lambda point, function, *more: function(point, *more)), arguments[0], function, *arguments[1:])
 

@@ -1,4 +1,4 @@
-"""Grids of readings: values for the settings that the papers omit."""
+"""Grids of variants: values for the settings that the papers omit."""
 
 from itertools import product
 from typing import Annotated, Any
@@ -10,8 +10,8 @@ from optscape.settings.logistic import Counter, Sampling, Scaling, Start
 
 
 class Axes(Section):
-    def readings(self, configured: dict[str, Any]) -> list[dict[str, Any]]:
-        """The configured reading, then every other combination."""
+    def variants(self, configured: dict[str, Any]) -> list[dict[str, Any]]:
+        """The configured variant, then every other combination."""
         names = list(type(self).model_fields)
         own = tuple(configured[name] for name in names)
         combinations = product(*(getattr(self, name) or [configured[name]] for name in names))
@@ -26,9 +26,9 @@ class LogisticAxes(Axes):
     horizon: List[Annotated[Positive, Field(le=100)]] = []
 
     def in_epochs(self, configured: dict[str, Any]) -> list[dict[str, Any]]:
-        """The distinct readings, with each horizon as a number of epochs."""
-        readings = [
+        """The distinct variants, with each horizon as a number of epochs."""
+        variants = [
             values | {"horizon": max(round(values["horizon"] * configured["epochs"]), 1)}
-            for values in self.readings(configured | {"horizon": 1})
+            for values in self.variants(configured | {"horizon": 1})
         ]
-        return [values for index, values in enumerate(readings) if values not in readings[:index]]
+        return [values for index, values in enumerate(variants) if values not in variants[:index]]

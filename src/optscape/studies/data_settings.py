@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from optscape.settings.base import ANY_CASE, Names, Section, Text
 
 
-class Reading(Section):
+class FileOptions(Section):
     """How a data file is read."""
 
     label: Text | None = None

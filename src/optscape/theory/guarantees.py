@@ -14,7 +14,7 @@ from optscape.methods.schedules import PowerSchedule
 from optscape.theory.moments import Moments
 from optscape.theory.problem import Problem
 
-SILENCE = GaussianNoise()
+NO_NOISE = GaussianNoise()
 AT_MOST_ONE = 1 + 1e-12
 
 
@@ -35,7 +35,7 @@ class Guarantee:
 
 def theorem11(problem: Problem, step_size: float | None = None) -> Guarantee:
     """Nesterov's method converges like (1 − √(μη))ⁿ. The step size defaults to 1/L."""
-    return theorem15(problem, SILENCE, step_size)
+    return theorem15(problem, NO_NOISE, step_size)
 
 
 def theorem13(problem: Problem, additive: float, step_size: float | None = None) -> Guarantee:

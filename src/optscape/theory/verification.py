@@ -18,7 +18,7 @@ from optscape.methods.runner import run
 from optscape.objectives.objective import Function
 from optscape.runtime.precision import double_precision
 from optscape.theory.conditions import dot
-from optscape.theory.guarantees import SILENCE, Guarantee, contraction_gap, lyapunov
+from optscape.theory.guarantees import NO_NOISE, Guarantee, contraction_gap, lyapunov
 from optscape.theory.magnitudes import require_squarable
 from optscape.theory.moments import Moments, exact_moments
 
@@ -46,7 +46,7 @@ def verify(
     require_squarable("the additive noise", guarantee.noise.additive)
     problem, start = guarantee.problem, np.atleast_1d(np.asarray(start, float))
     noise = noise or guarantee.noise
-    noisy = noise != SILENCE
+    noisy = noise != NO_NOISE
     require_count(2 if noisy else 1, runs=runs)  # A single noisy run has no standard error.
     path = run(
         problem.objective,

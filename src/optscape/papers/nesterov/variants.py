@@ -35,9 +35,9 @@ class Grids:
         for name in ("grid", "full"):
             grid = getattr(settings.robustness, name)
             values = self.values[name] = {
-                "students": grid.students.readings(dict(self.students[CONFIGURED])),
-                "manifold": grid.manifold.readings(dict(settings.manifold)),
-                "race": grid.race.readings(dict(settings.oscillating.race)),
+                "students": grid.students.variants(dict(self.students[CONFIGURED])),
+                "manifold": grid.manifold.variants(dict(settings.manifold)),
+                "race": grid.race.variants(dict(settings.oscillating.race)),
             }
             probes = [self._probes(self.students.add(**each)) for each in values["students"]]
             self.counts[name] = [sum(each.values()) for each in probes]

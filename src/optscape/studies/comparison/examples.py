@@ -14,7 +14,7 @@ from optscape.data.files import read_dataset
 from optscape.data.npz import read_examples
 from optscape.errors import InputError
 from optscape.studies.comparison.settings import DataProblem
-from optscape.studies.data_settings import Reading
+from optscape.studies.data_settings import FileOptions
 
 
 @dataclass(frozen=True)
@@ -51,11 +51,11 @@ def load_table(settings: DataProblem, loss: Any) -> Table:
 
 
 def _given(settings: DataProblem, loss: Any) -> tuple[Any, Array, list[str]]:
-    data, reading = settings.data, settings.part(Reading)
+    data, file_options = settings.data, settings.part(FileOptions)
     is_file = isinstance(data, str | os.PathLike)
     if is_file and not str(data).lower().endswith(".npz"):
-        data = _read(data, loss, reading)
-    elif given := reading.model_dump(exclude_defaults=True):
+        data = _read(data, loss, file_options)
+    elif given := file_options.model_dump(exclude_defaults=True):
         raise InputError(f"the data are arrays, so there is no table to read with {', '.join(given)}")
     elif is_file:
         data = read_examples(data)
@@ -71,10 +71,10 @@ def _given(settings: DataProblem, loss: Any) -> tuple[Any, Array, list[str]]:
     return inputs, np.array(data[1]), []
 
 
-def _read(path: Any, loss: Any, reading: Reading) -> Dataset:
+def _read(path: Any, loss: Any, file_options: FileOptions) -> Dataset:
     many = loss not in ("logistic", "squared")
     try:
-        return read_dataset(path, regression=loss == "squared", multiclass=many, **dict(reading))
+        return read_dataset(path, regression=loss == "squared", multiclass=many, **dict(file_options))
     except InputError as error:
         more = "\nTo fit all classes, set loss: cross_entropy." if "name the positive one" in str(error) else ""
         keys = "\nIn a comparison, each --option is a key of the problem." if " --" in str(error) else ""

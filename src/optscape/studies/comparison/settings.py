@@ -30,7 +30,7 @@ from optscape.studies.comparison.values import (
     named_or_own,
     typed,
 )
-from optscape.studies.data_settings import Reading
+from optscape.studies.data_settings import FileOptions
 
 MOST_RECORDS = 10**7
 REGULARISERS, LOSSES = ("none", "norm", "g", "l2"), ("logistic", "squared", "cross_entropy")
@@ -62,7 +62,7 @@ class FunctionProblem(_Entry):
     precision: Precision | None = None
 
 
-class DataProblem(Reading, _Entry):
+class DataProblem(FileOptions, _Entry):
     """A linear model, or with `sizes` or `apply` a network."""
 
     data: Any

@@ -10,7 +10,7 @@ FIGURES = {
         "The largest squared distance δ(ε) from the minimiser that was found within a gap ε, and the curvature h.",
     ),
     "robustness": (
-        "readings",
+        "variants",
         "Whether the best schedule stays best under other variants. Each cell names that variant's leader.",
     ),
 }

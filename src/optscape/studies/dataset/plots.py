@@ -5,7 +5,7 @@ import pandas as pd
 from optscape.arrays import Result
 from optscape.plots import curvature_profile, robustness, step_sizes
 from optscape.plots.canvas import Drawing, drawable, notice, panels
-from optscape.studies.dataset.winners import winner_by_reading
+from optscape.studies.dataset.winners import winner_by_variant
 
 
 def schedules(study: Result) -> Drawing:
@@ -20,8 +20,8 @@ def curvature(study: Result) -> Drawing:
     return curvature_profile.profile([{"profile": study["profile"], "optimum": optimum}])
 
 
-def readings(study: Result) -> Drawing:
-    return robustness.robustness({"checks": winner_by_reading(study["readings"])})
+def variants(study: Result) -> Drawing:
+    return robustness.robustness({"checks": winner_by_variant(study["readings"])})
 
 
 def _ray(ray: pd.DataFrame, status: str) -> Drawing:

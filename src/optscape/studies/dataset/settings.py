@@ -7,7 +7,7 @@ from pydantic import AfterValidator
 from optscape.settings.base import ANY_CASE, Count, NonNegative, Positive, Section
 from optscape.settings.logistic import Counter, Curvatures, RegulariserName, Sampling, Scaling, Start
 from optscape.settings.robustness import LogisticAxes
-from optscape.studies.data_settings import Reading
+from optscape.studies.data_settings import FileOptions
 
 
 class Sweeping(Section):
@@ -34,7 +34,7 @@ def _known_regulariser(name: str) -> str:
     return name
 
 
-class SweepOptions(Reading, Sweeping):
+class SweepOptions(FileOptions, Sweeping):
     """What `sweep` takes by keyword."""
 
 

@@ -17,7 +17,7 @@ TRIAL_EPOCHS, TRIAL_SEEDS = 3, 2
 
 @dataclass(frozen=True)
 class Steps:
-    """The steps under one reading. `scaled` names the settings that were fitted to the `smoothness`."""
+    """The steps under one variant. `scaled` names the settings that were fitted to the `smoothness`."""
 
     row_scaling: str
     counter: str

@@ -34,7 +34,7 @@ from optscape.runtime.progress import track
 from optscape.runtime.threads import one_blas_thread
 from optscape.settings.validation import validate
 from optscape.studies.calls import recorded
-from optscape.studies.data_settings import Reading
+from optscape.studies.data_settings import FileOptions
 from optscape.studies.dataset.notes import optimum_notes, ranking_notes, step_notes
 from optscape.studies.dataset.prescribed_steps import prescribe_steps
 from optscape.studies.dataset.ray import ray_table
@@ -49,7 +49,7 @@ class Sweep:
     """`optimum` is F*; `status` says whether it is `attained`, `not_attained` (an infimum) or `approximate`.
 
     `ranking` orders the schedules by their last epochs, `curves` has F − F* by epoch, `profile` the measured
-    curvature, and `readings` the ranking under each other reading of the settings. `steps` has the step sizes that
+    curvature, and `readings` the ranking under each other variant of the settings. `steps` has the step sizes that
     were run under each row scaling and counter. `left_out` and `dropped_rows` are the `Dataset`'s, and
     `first_gap` is F − F* at the start. Where the curvature was not measured, `ray` has F − F* at multiples of the
     best weights.
@@ -104,25 +104,25 @@ def sweep(
     """
     given = validate(SweepOptions, options, "sweep")
     settings = given.part(Sweeping)
-    data = _as_dataset(data, given.part(Reading), settings.loss)
+    data = _as_dataset(data, given.part(FileOptions), settings.loss)
     if settings.loss == "logistic" and not np.isin(data.targets, (-1, 1)).all():
         raise InputError("the logistic loss needs two classes; a Dataset has them as −1 and +1")
-    readings = settings.readings.in_epochs(dict(settings))
-    epochs = max(reading["horizon"] for reading in readings)
+    variants = settings.readings.in_epochs(dict(settings))
+    epochs = max(variant["horizon"] for variant in variants)
     study = _Study(data, regulariser, optimiser, settings, epochs)
     refuse_excess(
         study.model(settings.row_scaling), epochs, settings.seeds, len(settings.curvatures) + 2, optimiser is not None
     )
 
     rankings = []
-    for reading in track(readings, "Readings"):
-        ranking = final_ranking(study.gaps(reading)["runs"], reading["horizon"], settings.window)
-        rankings.append(ranking.rename_axis("schedule").reset_index().assign(**reading))
-    curves = study.gaps(readings[0])["curves"]
+    for variant in track(variants, "Variants"):
+        ranking = final_ranking(study.gaps(variant)["runs"], variant["horizon"], settings.window)
+        rankings.append(ranking.rename_axis("schedule").reset_index().assign(**variant))
+    curves = study.gaps(variants[0])["curves"]
     optimum, profile, _, theorem3 = study.analysis(settings.row_scaling)
-    ranking = rankings[0].drop(columns=list(readings[0]))
+    ranking = rankings[0].drop(columns=list(variants[0]))
     ranking["diverged_at"] = ranking.schedule.map(curves[~np.isfinite(curves["mean"])].groupby("schedule").epoch.min())
-    all_steps = [study.steps(*key) for key in dict.fromkeys((r["row_scaling"], r["counter"]) for r in readings)]
+    all_steps = [study.steps(*key) for key in dict.fromkeys((r["row_scaling"], r["counter"]) for r in variants)]
     steps, model = all_steps[0], study.model(settings.row_scaling)
     notes = [*optimum_notes(optimum, profile), *data.notes, *step_notes(all_steps)]
     first_gap = float(curves["mean"].iloc[0])
@@ -153,16 +153,18 @@ def sweep(
     )
 
 
-def _as_dataset(data: Dataset | tuple[Any, ArrayLike] | str | os.PathLike[str], reading: Reading, loss: str) -> Dataset:
+def _as_dataset(
+    data: Dataset | tuple[Any, ArrayLike] | str | os.PathLike[str], file_options: FileOptions, loss: str
+) -> Dataset:
     if not isinstance(data, Dataset | tuple):
-        return read_dataset(data, regression=loss == "squared", **dict(reading))
-    if given := reading.model_dump(exclude_defaults=True):
+        return read_dataset(data, regression=loss == "squared", **dict(file_options))
+    if given := file_options.model_dump(exclude_defaults=True):
         raise InputError(f"the data are already in memory, so there is no file to read with {', '.join(given)}")
     return Dataset.of(*data) if isinstance(data, tuple) else data
 
 
 class _Study:
-    """Does each solve and each set of runs once, however many readings share it."""
+    """Does each solve and each set of runs once, however many variants share it."""
 
     def __init__(
         self,
@@ -178,8 +180,8 @@ class _Study:
         self.model, self.analysis, self._gaps = cache(self._model), cache(self._analysis), cache(self._run)
         self.steps = cache(self._steps)
 
-    def gaps(self, reading: Mapping[str, Any]) -> Result:
-        return self._gaps(reading["row_scaling"], reading["counter"], reading["start"], reading["sampling"])
+    def gaps(self, variant: Mapping[str, Any]) -> Result:
+        return self._gaps(variant["row_scaling"], variant["counter"], variant["start"], variant["sampling"])
 
     def _model(self, scaling: str) -> LinearModel:
         scaled = self.data.scaled(scaling)

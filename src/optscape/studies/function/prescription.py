@@ -12,7 +12,7 @@ from optscape.geometry.constants import Survey
 from optscape.methods.noise import GaussianNoise
 from optscape.objectives.objective import Objective
 from optscape.theory.guarantees import (
-    SILENCE,
+    NO_NOISE,
     Guarantee,
     descent_guarantee,
     remark12_step_size,
@@ -74,7 +74,7 @@ class Prescriber:
         if not self.aims:
             return theorems | {"Theorems 6 to 15": "do not apply: they need strong aiming"}
         theorems |= {"Theorem 6": IN_THE_REGION, "Theorem 8": "cannot be told: it needs f everywhere"}
-        prescribed = self.guarantees(SILENCE)
+        prescribed = self.guarantees(NO_NOISE)
         by_number = {
             11: prescribed["nesterov"],
             13: prescribed["nesterov"],

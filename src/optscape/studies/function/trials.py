@@ -21,7 +21,7 @@ from optscape.studies.function.prescription import NOT_MULTIPLICATIVE, Prescribe
 from optscape.studies.function.progress import progress
 from optscape.studies.function.settings import Trial
 from optscape.studies.function.watched_run import WatchedRuns
-from optscape.theory.guarantees import SILENCE, Guarantee
+from optscape.theory.guarantees import NO_NOISE, Guarantee
 from optscape.theory.verification import Verification, judge_path, lyapunov_observer
 
 NO_SETTINGS = dict.fromkeys(("step_size", "alpha", "momentum"), np.nan)
@@ -59,13 +59,13 @@ def run_trials(
     count = defaults.RUNS if few else defaults.RUNS_IN_MANY_DIMENSIONS
     additive = 1e-3 * float(length(survey.field.at(start)[1]))
     if prescriber:
-        rate = 1 - list(prescriber.guarantees(SILENCE).values())[-1].bound(1, 1.0, 0.0)
+        rate = 1 - list(prescriber.guarantees(NO_NOISE).values())[-1].bound(1, 1.0, 0.0)
         steps = int(np.clip(math.ceil(20 / max(rate, 1e-9)), 50, steps))
         # The floors then lie six decades below the start.
         additive *= (prescriber.pl / prescriber.problem.smoothness) ** 0.5
     runs = WatchedRuns(survey, settings.steps or steps, settings.runs or count, settings.seed)
     noises = {
-        "none": SILENCE,
+        "none": NO_NOISE,
         "additive": GaussianNoise(settings.additive or additive),
         "multiplicative": GaussianNoise(0.0, settings.multiplicative),
     }

@@ -21,7 +21,7 @@ from optscape.methods.path import Curve, Path
 from optscape.methods.runner import run
 from optscape.objectives.objective import Function, Objective
 from optscape.runtime.compiling import compiling_quickly
-from optscape.theory.guarantees import SILENCE
+from optscape.theory.guarantees import NO_NOISE
 
 MOST_KEPT_NUMBERS = 10**7
 """Up to so many steps × dimensions, a run without noise hands over its whole path."""
@@ -66,7 +66,7 @@ class WatchedRuns:
         if isinstance(method, GradientDescent):
             method = FixedMomentum(method.step_size, 0.0)
         both = GaussianNoise(noise.additive or NEGLIGIBLE, noise.multiplicative or NEGLIGIBLE)
-        ensemble: dict[str, Any] = {} if noise == SILENCE else {"noise": both, "runs": self.runs, "seed": self.seed}
+        ensemble: dict[str, Any] = {} if noise == NO_NOISE else {"noise": both, "runs": self.runs, "seed": self.seed}
         again = partial(run, self._objective, method, start, warn=False, **ensemble)
         field, limits = self.survey.field, self._limits()
         whole = not ensemble and self.steps * field.size <= MOST_KEPT_NUMBERS
@@ -101,7 +101,7 @@ class WatchedRuns:
     @cached_property
     def _objective(self) -> Objective:
         """It takes the point as a vector, or as the user's own pytree."""
-        return Objective.of_sealed(Partial(_on_trees, self.survey.field.function))
+        return Objective.of_self_contained(Partial(_on_trees, self.survey.field.function))
 
     def _limits(self) -> _Limits:
         survey, minimisers = self.survey, self.survey.minimisers

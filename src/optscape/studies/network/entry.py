@@ -21,7 +21,7 @@ from optscape.objectives.batched.checkpoints import shortened
 from optscape.objectives.batched.network_loss import NetworkLoss
 from optscape.objectives.networks import MLP
 from optscape.runtime.threads import one_blas_thread
-from optscape.studies.data_settings import Reading
+from optscape.studies.data_settings import FileOptions
 from optscape.studies.network.probe import probe_series
 from optscape.studies.network.settings import AtEach, Loss, Measuring, NetworkStudy, Probing
 from optscape.studies.sources import load_function, load_optional, naming
@@ -91,7 +91,7 @@ def _examples(settings: Loss) -> tuple[Array, Array, list[str]]:
     if settings.data.lower().endswith(".npz"):
         return *read_examples(settings.data), []
     classes = settings.loss == "cross_entropy"
-    data = read_dataset(settings.data, regression=not classes, multiclass=classes, **dict(settings.part(Reading)))
+    data = read_dataset(settings.data, regression=not classes, multiclass=classes, **dict(settings.part(FileOptions)))
     if (entries := data.features.shape[0] * data.features.shape[1]) > 10**8:
         raise InputError(
             f"{settings.data}: a network takes dense inputs, and {entries:.1e} entries are past the limit of 1e+08"

@@ -13,7 +13,7 @@ from optscape.errors import InputError
 from optscape.objectives.batched.files import SUFFIXES, find_checkpoints
 from optscape.settings.base import ANY_CASE, Count, Names, NonNegative, Positive, Section, Several, Whole
 from optscape.settings.geometry import Aiming, Epochs, Probe, Surfaces
-from optscape.studies.data_settings import Reading
+from optscape.studies.data_settings import FileOptions
 from optscape.studies.network.outputs import kept_checkpoints, omitted_outputs
 
 STEP_SIZE, MOMENTUM = 0.005, 0.99
@@ -73,7 +73,7 @@ def _loss(name: str) -> str:
     return name if is_reference(name) else name.lower().replace("-", "_")
 
 
-class Loss(Reading):
+class Loss(FileOptions):
     """The network, its loss and its data."""
 
     data: str

@@ -22,7 +22,7 @@ from optscape.papers.nesterov.experiments.problems import (
 )
 from optscape.papers.nesterov.lemmas.oscillating_checks import oscillating_name, oscillating_problem
 from optscape.papers.nesterov.settings.theory import Acceleration
-from optscape.theory.guarantees import SILENCE, Guarantee, descent_guarantee, remark12_step_size, theorem11
+from optscape.theory.guarantees import NO_NOISE, Guarantee, descent_guarantee, remark12_step_size, theorem11
 from optscape.theory.verification import steps_to_reach, verify, verify_exactly
 
 FREQUENCY = 6.0
@@ -47,7 +47,7 @@ def accelerate(settings: Acceleration) -> Result:
         problem, name = quadratic_problem([1 / condition, 1.0]), quadratic_name([1 / condition, 1])
         start = [condition**0.5, 1.0]  # Both directions hold the same share of f.
         measure("nesterov.thm11", name, theorem11(problem), start, method="nesterov", condition=condition)
-        descent = descent_guarantee(problem, SILENCE, problem.aiming)
+        descent = descent_guarantee(problem, NO_NOISE, problem.aiming)
         measure("nesterov.descent", name, descent, start, method="gd", condition=condition)
         path = run(problem.objective, Nesterov.from_momentum(1.0, 0.3), start, rows[-1]["bound"])
         untuned.append(steps_to_reach(path.values, settings.tolerance))
@@ -59,7 +59,7 @@ def accelerate(settings: Acceleration) -> Result:
         }
         measure("nesterov.thm11", name, theorem11(problem), [1.0], method="nesterov", **labels)
         measure(
-            "nesterov.descent", name, descent_guarantee(problem, SILENCE, problem.aiming), [1.0], method="gd", **labels
+            "nesterov.descent", name, descent_guarantee(problem, NO_NOISE, problem.aiming), [1.0], method="gd", **labels
         )
         cautious = theorem11(problem, remark12_step_size(problem))
         measure(
@@ -103,7 +103,7 @@ def _edges() -> Iterator[Entry]:
     for claim, flaw, guarantee in (
         ("thm11", "without momentum", replace(theorem11(problem), method=GradientDescent(1.0), has_lyapunov=False)),
         ("remark12", "with μ taken 10 times", theorem11(replace(problem, aiming=0.1), 0.1)),
-        ("descent", "with μ taken 3 times", descent_guarantee(problem, SILENCE, 0.03)),
+        ("descent", "with μ taken 3 times", descent_guarantee(problem, NO_NOISE, 0.03)),
     ):
         check = verify_exactly(guarantee, eigenvalues, [10.0, 1.0], 1000).check
         yield f"nesterov.{claim}:control", f"{quadratic_name(eigenvalues)}, {flaw}", check

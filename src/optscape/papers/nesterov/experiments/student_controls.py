@@ -25,7 +25,7 @@ CASES = {
 def check_controls() -> Result:
     entries = []
     for name, (case, wells, distance) in CASES.items():
-        objectives = (Objective.of_sealed(Partial(_well, *np.array(well))) for well in wells)
+        objectives = (Objective.of_self_contained(Partial(_well, *np.array(well))) for well in wells)
         lines = pd.concat(
             probe_in("float64", objective, distance, 1.0, 0.01).assign(seed=seed)
             for seed, objective in enumerate(objectives)
