@@ -62,6 +62,11 @@ def require_count(least: int = 1, /, **values: int) -> None:
             raise InputError(f"{name} must be a whole number of at least {least}, not {value!r}")
 
 
+def require_at_most(what: str, size: float, limit: float, advice: str = "") -> None:
+    if size > limit:
+        raise InputError(f"{what} is {size:.2g}, past the limit of {limit:.0e}" + f"; {advice}" * bool(advice))
+
+
 def require_choice(name: str, value: str, choices: Iterable[str]) -> None:
     known = list(choices)
     if value not in known:

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from scipy.linalg import eigh_tridiagonal
 
 from optscape.arrays import Floats, Tree
-from optscape.errors import InputError, require_choice, require_count, require_positive
+from optscape.errors import InputError, require_at_most, require_choice, require_count, require_positive
 from optscape.geometry.deflation import SMALL, top_pairs
 from optscape.geometry.lanczos import FEWEST_STEPS, Operator, tridiagonals
 from optscape.intervals import mean_interval
@@ -94,8 +94,7 @@ class Hessian:
         require_positive(tolerance=tolerance)
         if count > self.size:
             raise InputError(f"count is {count}, but the Hessian has only {self.size} eigenvalues")
-        if count * self.size > MOST_NUMBERS:
-            raise InputError(f"count × parameters is {count * self.size:.2g}, past the limit of {MOST_NUMBERS:.0e}")
+        require_at_most("count × parameters", count * self.size, MOST_NUMBERS)
         sign, multiply = (1, self._multiply) if which == "largest" else (-1, lambda rows: -self._multiply(rows))
         pairs = self._first_steps(tolerance) if (which, count) == ("largest", 1) else None
         values, rows, residuals = pairs or top_pairs(
@@ -140,8 +139,7 @@ class Hessian:
     def _signs(self, probes: int, seed: int, work: str, least: int) -> Iterator[Floats]:
         require_count(0, seed=seed)
         require_count(least, probes=probes)
-        if probes > MOST_PROBES:
-            raise InputError(f"probes is {probes:.2g}, past the limit of {MOST_PROBES:.0e}")
+        require_at_most("probes", probes, MOST_PROBES)
         rng, signs = np.random.default_rng(seed), np.array([-1, 1], self._dtype)
         together = int(np.clip(TOGETHER_BYTES // (self.size * signs.itemsize), 1, TOGETHER))
         for first in track(range(0, probes, together), work):

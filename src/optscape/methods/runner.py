@@ -12,7 +12,7 @@ import numpy as np
 from jax.tree_util import Partial
 
 from optscape.arrays import Array, Tree
-from optscape.errors import DivergenceWarning, InputError, outside_level, require_count
+from optscape.errors import DivergenceWarning, InputError, outside_level, require_at_most, require_count
 from optscape.methods.chunks import chunks
 from optscape.methods.loop import Batch, Loop, Observer, run_chunk
 from optscape.methods.momentum import Coefficients, Method, State
@@ -219,12 +219,10 @@ def _points(starts: Sequence[Tree]) -> list[Tree]:
 
 def _refuse_excess(start: Tree, paths: int, runs: int, steps: int, every: int, kept: int, keep_runs: bool) -> None:
     size = paths * runs * sum(leaf.size for leaf in jax.tree.leaves(start))
-    if size > MOST_NUMBERS:
-        raise InputError(f"runs × dimension is {size:.2g}, past the limit of {MOST_NUMBERS:.0e}; use fewer runs")
+    require_at_most("runs × dimension", size, MOST_NUMBERS, "use fewer runs")
     if (values := paths * (steps // every + 1) * (runs if keep_runs else 1)) > MOST_NUMBERS:
         raise InputError(f"the run would record {values:.2g} values, past the limit of {MOST_NUMBERS:.0e}; raise every")
-    if runs * steps > MOST_RUN_STEPS:
-        raise InputError(f"runs × steps is {runs * steps:.2g}, past the limit of {MOST_RUN_STEPS:.0e}")
+    require_at_most("runs × steps", runs * steps, MOST_RUN_STEPS)
     if size * kept > 10 * MOST_NUMBERS:
         raise InputError(f"the kept points have {size * kept:.2g} numbers, past the limit of {10 * MOST_NUMBERS:.0e}")
 

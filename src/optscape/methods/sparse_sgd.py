@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from optscape.arrays import Floats
-from optscape.errors import InputError, require_count
+from optscape.errors import InputError, require_at_most, require_count
 from optscape.methods.lanes import WIDTH
 from optscape.methods.path import infinite_from_overflow
 from optscape.methods.sampling import epoch_samples
@@ -30,8 +30,9 @@ def sparse_sgd(
     require_count(0, epochs=epochs)
     require_count(seeds=seeds, schedules=len(schedules))
     start = np.asarray(start, float)
-    if (size := seeds * (start.size + (epochs + 1) * len(schedules))) > MOST_NUMBERS:
-        raise InputError(f"seeds × (features + epochs × schedules) is {size:.2g}, past the limit of {MOST_NUMBERS:.0e}")
+    require_at_most(
+        "seeds × (features + epochs × schedules)", seeds * (start.size + (epochs + 1) * len(schedules)), MOST_NUMBERS
+    )
     if start.shape != model.features.shape[1:] or not np.isfinite(start).all():
         raise InputError(f"the start must be {model.features.shape[1]} finite weights, one for each feature")
     if not isinstance(model.regulariser, str):

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from optscape.errors import InputError
+from optscape.errors import require_at_most
 from optscape.settings.base import ANY_CASE, NonNegative, Several
 
 RegulariserName = Literal["none", "norm", "g", "l2"]
@@ -18,5 +18,4 @@ MOST_RECORDS = 10**8
 
 
 def refuse_excess_records(epochs: int, seeds: int, schedules: int) -> None:
-    if (records := epochs * seeds * schedules) > MOST_RECORDS:
-        raise InputError(f"epochs × seeds × schedules is {records:.2g}, past the limit of {MOST_RECORDS:.0e}")
+    require_at_most("epochs × seeds × schedules", epochs * seeds * schedules, MOST_RECORDS)

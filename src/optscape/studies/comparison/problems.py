@@ -13,7 +13,7 @@ from scipy.sparse import issparse
 
 from optscape.arrays import Array, Tree
 from optscape.data.user_code import load_object
-from optscape.errors import InputError, PrecisionWarning
+from optscape.errors import InputError, PrecisionWarning, require_at_most
 from optscape.methods.noise import GaussianNoise
 from optscape.methods.row_noise import MiniBatches
 from optscape.methods.task import Task
@@ -202,10 +202,7 @@ def _model(settings: DataProblem, table: Table) -> tuple[Any, Callable[[int], Tr
         network = MLP(settings.sizes, settings.activation or "tanh")
         return network, network.init, True
     shape = (table.inputs.shape[1], *([table.classes] if table.classes else table.targets.shape[1:]))
-    if np.prod(shape, dtype=float) > MOST_PARAMETERS:
-        raise InputError(
-            f"features × classes is {np.prod(shape, dtype=float):.2g}, past the limit of {MOST_PARAMETERS:.0e}"
-        )
+    require_at_most("features × classes", np.prod(shape, dtype=float), MOST_PARAMETERS)
     return linear, lambda seed: np.zeros(shape), False
 
 

@@ -15,7 +15,7 @@ from pydantic import (
 )
 
 from optscape.data.user_code import is_reference
-from optscape.errors import nearest
+from optscape.errors import nearest, require_at_most
 from optscape.settings.base import ANY_CASE, Count, Fraction, NonNegative, Real, Section
 from optscape.settings.logistic import Sampling, Scaling
 from optscape.studies.comparison.values import (
@@ -168,10 +168,11 @@ class ComparisonStudy(Effort):
     def _within_limits(self) -> Self:
         if len(self.methods) > 12:
             raise ValueError(f"methods: a figure keeps 12 apart, and there are {len(self.methods)}")
-        if (size := len(self.problems) * len(self.methods) * self.seeds * self.records) > MOST_RECORDS:
-            raise ValueError(
-                f"problems × methods × seeds × records is {size:.2g}, past the limit of {MOST_RECORDS:.0e}"
-            )
+        require_at_most(
+            "problems × methods × seeds × records",
+            len(self.problems) * len(self.methods) * self.seeds * self.records,
+            MOST_RECORDS,
+        )
         return self
 
     def problem(self, name: str) -> Problem:

@@ -1,6 +1,6 @@
 """Refuse a sweep that would take hours or fill the memory, before it starts."""
 
-from optscape.errors import InputError
+from optscape.errors import InputError, require_at_most
 from optscape.objectives.linear import LinearModel
 from optscape.settings.logistic import refuse_excess_records
 
@@ -15,8 +15,7 @@ MOST_GENERAL_WORK = 3 * 10**10
 def refuse_excess(model: LinearModel, epochs: int, seeds: int, schedules: int, own_optimiser: bool) -> None:
     rows, features = model.features.shape
     refuse_excess_records(epochs, seeds, schedules)
-    if seeds * features > MOST_WEIGHTS:
-        raise InputError(f"seeds × features is {seeds * features:.2g}, past the limit of {MOST_WEIGHTS:.0e}")
+    require_at_most("seeds × features", seeds * features, MOST_WEIGHTS)
     per_epoch = rows * features if model.regulariser == "g" else model.features.nnz + 10 * rows + features
     general = own_optimiser + (schedules if callable(model.regulariser) else 0)
     for work, limit, why in (
