@@ -91,7 +91,9 @@ def test_a_claim_sees_the_run_that_the_library_makes_in_numpy_and_in_jax():
 
     looped, traced = (refute(claim, method, parabola(shift=2.0), 5, effort=0.05) for claim in (in_numpy, in_jax))
     assert looped.ratio == pytest.approx(traced.ratio, rel=1e-9)
-    run = next(run for run in seen[1:] if np.array_equal(run.numbers, looped.numbers))
+    run = next(
+        run for run in seen if isinstance(run.numbers, np.ndarray) and np.array_equal(run.numbers, looped.numbers)
+    )
     path = optscape.run(looped.objective, method, looped.start, 5)
     assert run.gaps == pytest.approx(path.values)
     assert run.gradients[:, 0] == pytest.approx(looped.numbers[0] * (run.points[:, 0] - 2))
@@ -103,6 +105,9 @@ def test_a_claim_sees_the_run_that_the_library_makes_in_numpy_and_in_jax():
         (lambda run: run.gaps[-1] < 1, parabola(), "must return a pair"),
         (lambda run: (run.gaps, run.gaps[1:]), parabola(), r"shapes \(3,\) and \(2,\)"),
         (lambda run: (run.gap, 1), parabola(), "AttributeError at test_refutation.py"),
+        (lambda run: (run.gaps[3], 1), parabola(), "past the run's end"),
+        (lambda run: (run.gaps[np.arange(4)], 1), parabola(), "past the run's end"),
+        (lambda run: (run.gap_at(run.points[0]), jnp.cumsum(run.gaps)[3]), parabola(), "past the run's end"),
         (lambda run: (0, 0), parabola(), "says nothing"),
         (lambda run: (0, 1), families.smooth_convex, "must be one such as"),
         (lambda run: (0, 1), families.Family(lambda numbers: (jnp.sum, numbers), [(0, 1)]), "must return an Objective"),

@@ -7,6 +7,7 @@ from functools import partial
 import jax
 import jax.numpy as jnp
 import numpy as np
+from jax._src.config import check_static_indices  # The public switch would reach the caller's other threads.
 from jax.tree_util import Partial
 
 from optscape.arrays import Array, Floats, Tree
@@ -172,12 +173,26 @@ def _traced_ratios(claims: list[Claim], member: Member, runs: Callable[[Array], 
     def one(numbers: Array) -> list[Array]:
         def sides(fields: Tree) -> list[Array]:
             run = Run(**fields, numbers=numbers, objective=member(numbers)[0])
+            _require_steps(claims, fields, numbers)
             return [jnp.stack(_sides(claim(run), jnp)) for claim in claims]
 
         copies = runs(numbers)
         return [_ratios(each, copies["distances"][0]) for each in jax.vmap(sides)(copies)]
 
     return jax.vmap(one)(batch)
+
+
+def _require_steps(claims: list[Claim], *parts: Tree) -> None:
+    """JAX reads an index past the end as the last one, which would judge another step. NumPy refuses it."""
+    fields, numbers = jax.tree.map(lambda leaf: np.ones(leaf.shape), parts)
+    for claim in claims:
+        try:
+            with np.errstate(all="ignore"), check_static_indices(True):
+                claim(Run(**fields, numbers=numbers, objective=Objective(lambda _: 1.0, 0.0, lambda point: point)))
+        except IndexError as error:
+            raise InputError(f"the claim reads past the run's end{user_line(error)}: {first_line(error)}") from error
+        except Exception:  # On a true run it may work, and if not, that says why.
+            continue
 
 
 def _looped_ratios(claims: list[Claim], runs: Callable[[Floats], Tree], batch: Floats) -> list[Floats]:
