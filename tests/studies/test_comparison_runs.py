@@ -66,10 +66,10 @@ def test_sgd_is_tuned_on_other_seeds_and_then_follows_a_plain_loop(monkeypatch):
     def cosine(step):
         return 0.1 * ((step + 1) / 10 if step < 10 else (1 + np.cos(np.pi * (step - 10) / 30)) / 2)
 
-    for method, rate in {"tuned": rates[np.argmin(trials)], "cosine": cosine}.items():
-        expected = mean_interval(np.array([sgd_loop(rate, seed, 40) for seed in range(4)]))
-        assert curve(found, method)[["mean", "low", "high"]].T.to_numpy() == pytest.approx(np.array(expected), rel=1e-9)
     best = minimize(value, np.zeros(4), jac=gradient, tol=1e-12).fun
+    for method, rate in {"tuned": rates[np.argmin(trials)], "cosine": cosine}.items():
+        expected = np.maximum(mean_interval(np.array([sgd_loop(rate, seed, 40) for seed in range(4)])), best)
+        assert curve(found, method)[["mean", "low", "high"]].T.to_numpy() == pytest.approx(np.array(expected), rel=1e-9)
     assert found.problems["p"]["minimum"] == pytest.approx(best, rel=1e-12)
 
 

@@ -9,7 +9,8 @@ FIGURES = {
     "sensitivity": (
         "sensitivity",
         "The objective at the end of the budget on the tuning seeds, for each tuned setting. A ring marks the choice, "
-        "and a cross at the top a value that ended off the scale or diverged.",
+        "and a cross at the top a value that ended off the scale or diverged. "
+        "A searched step size is refined only beside the best value of a list, so the other values can look too bad.",
     ),
     "held_out": ("held_out", "The accuracy, or else the loss, on the held-out rows. They play no part in the tuning."),
     "paths": ("paths", "The first seed's paths over the contours of f. A square marks the start, and a dot each end."),

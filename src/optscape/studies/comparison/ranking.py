@@ -14,7 +14,8 @@ Runs = Mapping[str, Result]
 """Each method's result on one problem."""
 NOT_RUN = "not_prescribed"
 INTERVAL = ("mean", "low", "high")
-HELD_OUT = ("held_out_loss", "accuracy")
+HELD_OUT = {"held_out_loss": (None, np.inf), "accuracy": (0.0, 1.0)}
+"""Each measure, with the range that it can have."""
 
 
 def were_run(runs: Runs) -> dict[str, Result]:
@@ -25,11 +26,15 @@ def least_value(runs: Runs) -> float:
     return float(min((run["values"].min() for run in were_run(runs).values()), default=np.inf))
 
 
+def _floor(runs: Runs, problem: dict[str, Any]) -> float | None:
+    """f*, or else 0 for a loss that has stayed above it."""
+    is_loss = problem["minimum"] is None and problem["model"] != "function" and least_value(runs) >= 0
+    return 0.0 if is_loss else problem["minimum"]
+
+
 def rank(runs: Runs, problem: dict[str, Any], seeds: int) -> Iterator[dict[str, Any]]:
     """By the mean loss at the end of the budget. Seeds are compared by ratios above f*, or else above 0."""
-    ran, floor, least = were_run(runs), problem["minimum"], least_value(runs)
-    if floor is None and problem["model"] != "function" and least >= 0:
-        floor = 0.0
+    ran, floor, least = were_run(runs), _floor(runs, problem), least_value(runs)
     if ran:
         count = seeds if any(run["facts"]["is_random"] for run in ran.values()) else 2
         ends = pd.DataFrame({method: np.broadcast_to(run["values"][:, -1], count) for method, run in ran.items()})
@@ -39,7 +44,7 @@ def rank(runs: Runs, problem: dict[str, Any], seeds: int) -> Iterator[dict[str, 
         resolution = max(problem["resolution"], rounding * float(np.nan_to_num(abs(means.min()), posinf=0)))
         table = rank_paired(ends - (least if floor is None else floor), regressed, resolution, floor is not None)
         for place, (method, outcome) in enumerate(table.standing.items(), 1):
-            yield {"method": method, "rank": place, "outcome": outcome} | _ending(ran[method])
+            yield {"method": method, "rank": place, "outcome": outcome} | _ending(ran[method], floor)
     for method in (method for method in runs if method not in ran):
         blank = dict.fromkeys([*INTERVAL, "steps"], np.nan) | {"trials": 0, "edges": [], "diverged_seeds": 0}
         blank["is_random"] = False
@@ -50,37 +55,46 @@ def _told(run: Result) -> dict[str, Any]:
     return {name: run["facts"][name] for name in ("use", "settings", "tuned", "searched", "basis")}
 
 
-def _ending(run: Result) -> dict[str, Any]:
+def _ending(run: Result, floor: float | None) -> dict[str, Any]:
     facts, ends = run["facts"], run["values"][:, -1]
-    row = _told(run) | dict(zip(INTERVAL, map(float, _interval(run, ends)), strict=True))
+    row = _told(run) | dict(zip(INTERVAL, map(float, _interval(run, ends, floor)), strict=True))
     row["is_random"] = facts["is_random"]
     row["steps"] = int(facts["steps"]) if facts["steps"].is_integer() else facts["steps"]
     row |= {"trials": len(facts["trials"]), "edges": facts["edges"], "diverged_seeds": int(np.isinf(ends).sum())}
     for name, held in zip(HELD_OUT, run["held_out"][:, -1].T, strict=True):
         if not np.isnan(held).all():
-            row |= dict(zip((name, f"{name}_low", f"{name}_high"), map(float, _interval(run, held)), strict=True))
+            row |= dict(
+                zip(
+                    (name, f"{name}_low", f"{name}_high"),
+                    map(float, _interval(run, held, *HELD_OUT[name])),
+                    strict=True,
+                )
+            )
     return row
 
 
-def _interval(run: Result, samples: Floats) -> tuple[Floats, ...]:
-    return mean_interval(samples) if run["facts"]["is_random"] else (samples[0],) * 3
+def _interval(run: Result, samples: Floats, floor: float | None, ceiling: float = np.inf) -> tuple[Floats, ...]:
+    """It ends at the values that the true mean cannot pass."""
+    mean, low, high = mean_interval(samples) if run["facts"]["is_random"] else (samples[0],) * 3
+    return mean, low if floor is None else np.maximum(low, np.minimum(floor, mean)), np.minimum(high, ceiling)
 
 
-def _curve(run: Result, samples: Floats, **labels: str) -> pd.DataFrame:
-    estimates = dict(zip(INTERVAL, _interval(run, samples), strict=True))
+def _curve(run: Result, samples: Floats, *ends: Any, **labels: str) -> pd.DataFrame:
+    estimates = dict(zip(INTERVAL, _interval(run, samples, *ends), strict=True))
     return pd.DataFrame({**labels, "gradient_calls": run["calls"], **estimates})
 
 
-def curves(runs: Runs) -> Iterator[pd.DataFrame]:
+def curves(runs: Runs, problem: dict[str, Any]) -> Iterator[pd.DataFrame]:
+    floor = _floor(runs, problem)
     for method, run in were_run(runs).items():
-        yield _curve(run, run["values"], method=method).assign(least=run["values"].min(axis=0))
+        yield _curve(run, run["values"], floor, method=method).assign(least=run["values"].min(axis=0))
 
 
 def held_out_curves(runs: Runs) -> Iterator[pd.DataFrame]:
     for method, run in were_run(runs).items():
         for measure, samples in zip(HELD_OUT, np.moveaxis(run["held_out"], -1, 0), strict=True):
             if not np.isnan(samples).all():
-                yield _curve(run, samples, method=method, measure=measure)
+                yield _curve(run, samples, *HELD_OUT[measure], method=method, measure=measure)
 
 
 def trials(runs: Runs) -> Iterator[pd.DataFrame]:

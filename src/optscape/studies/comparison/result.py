@@ -86,7 +86,7 @@ def gather(
         pd.DataFrame(rows),
         problems,
         notes,
-        joined(ranking.curves),
+        by_problem((name, table) for name, own in runs.items() for table in ranking.curves(own, problems[name])),
         joined(ranking.trials),
         joined(ranking.held_out_curves),
         ranking.performance_profile(runs, list(settings.methods), settings.seeds, settings.tolerance),
