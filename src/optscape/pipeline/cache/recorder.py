@@ -103,7 +103,8 @@ class Recorder:
             self._variables.read.add("PYTHONPATH")
         for folder in folders:
             for module in self._sought - modules.keys():
-                yield from (Touch(LOOK, f"{folder}/{module}{end}", False) for end in (".py", "/__init__.py"))
+                for path in (f"{folder}/{module}{end}" for end in (".py", "/__init__.py")):
+                    yield Touch(LOOK, path, not self._has_changed(path))  # One that was there all along is no news.
 
     def _files(self, touches: list[Touch], outputs: Collection[str]) -> tuple[dict[str, Any], dict[str, Any]]:
         """The digests of what was read, and of what was only looked at. What the job made for itself is neither."""
