@@ -64,6 +64,21 @@ def test_each_checkpoint_has_pytorchs_numbers(trained):
             assert row.aiming_toward_last == pytest.approx(2 * (gradients.mean(0) @ offset - gap) / (offset @ offset))
 
 
+def test_the_aiming_keeps_the_last_checkpoints_buffers():
+    model = torch.nn.Sequential(torch.nn.Linear(2, 3), torch.nn.BatchNorm1d(3), torch.nn.Linear(3, 2)).double().eval()
+    inputs, targets = torch.linspace(-1, 2, 12, dtype=torch.float64).reshape(6, 2), torch.tensor([0, 1, 1, 0, 1, 0])
+    last = {name: value.clone() for name, value in model.state_dict().items()}
+    first = {name: value + 0.3 if value.is_floating_point() else value for name, value in last.items()}
+    found = probe(NetworkLoss(model, "cross_entropy", (inputs, targets)), [first, last], parts="checkpoints")
+
+    end = zoo.cross_entropy(model(inputs), targets).item()
+    model.load_state_dict(last | {name: first[name] for name, _ in model.named_parameters()})
+    value = zoo.cross_entropy(model(inputs), targets)
+    gradient = torch.cat([part.ravel() for part in torch.autograd.grad(value, list(model.parameters()))])
+    expected = 2 * (0.3 * gradient.sum().item() - value.item() + end) / (0.09 * len(gradient))
+    assert found.checkpoints.aiming_toward_last[0] == pytest.approx(expected)
+
+
 def test_without_a_minimiser_no_mu_is_given(trained):
     found = trained[0]
     lines = dict(describe(found.tables()["summary"]))

@@ -67,14 +67,17 @@ def strict_minimiser(last: Landscape) -> Target | None:
     return Target(there.point, float(end.fun), 100 * error, least)
 
 
-def aiming_toward(series: Series, target: Target) -> pd.DataFrame:
-    """For each checkpoint w, its `distance` from the target z and the `aiming` 2(∇f·(w − z) − f(w) + f(z))/‖w − z‖²."""
+def aiming_toward(series: Series, last: Landscape, target: Target) -> pd.DataFrame:
+    """For each checkpoint w, its `distance` from the target z and the `aiming` 2(∇f·(w − z) − f(w) + f(z))/‖w − z‖².
+
+    f is the `last` checkpoint's loss throughout. With its own buffers, each checkpoint would have another f than z.
+    """
     rows = []
     for load in track(series, "Aiming"):
-        landscape = load()
-        (value, gradient), offset = landscape.value_and_gradient(landscape.point), landscape.point - target.point
+        point = load().point
+        (value, gradient), offset = last.value_and_gradient(point), point - target.point
         gap, distance = value - target.value, norm(offset)
-        clear = distance > target.resolution and abs(gap) > 100 * landscape.precision * abs(value)
+        clear = distance > target.resolution and abs(gap) > 100 * last.precision * abs(value)
         aiming = aiming_ratio(gap, gradient.astype(float), offset.astype(float)) if clear else np.nan
         rows.append({"distance": distance, "aiming": aiming})
     return pd.DataFrame(rows)

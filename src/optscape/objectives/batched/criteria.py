@@ -45,7 +45,10 @@ class Squared(Criterion):
         outputs = prediction(outputs)
         shapes = [tuple(size for size in array.shape[1:] if size != 1) for array in (outputs, targets)]
         if math.prod(outputs.shape) != math.prod(targets.shape) or (rows > 1 and shapes[0] != shapes[1]):
-            raise InputError(f"the outputs have shape {tuple(outputs.shape)}, but the targets {tuple(targets.shape)}")
+            raise InputError(
+                f"the outputs have shape {tuple(outputs.shape)}, but the targets {tuple(targets.shape)}; "
+                "the squared loss needs one shape, and classes need the loss cross_entropy"
+            )
         return ((outputs.reshape(-1) - targets.reshape(-1)) ** 2).sum() / 2
 
 

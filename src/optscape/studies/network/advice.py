@@ -39,9 +39,9 @@ def _prescribed(theory: Summary, noise: Summary | None) -> Iterator[str]:
     batches = f" with batches of {noise['batch_size']}" if noise else " with exact gradients"
     bound = "1/(L(1 + σₘ²))" if noise and noise["multiplicative"] else "1/L"
     yield (
-        f"For the Nesterov paper's theorems to apply{batches}, keep the step size η at most {bound} = "
-        f"{theory['largest_step_size']:.3g}"
-        + (f"; yours is {theory['step_size']:g}." if known(theory["step_size"]) else ".")
+        f"Keep the step size η at most {bound} = "
+        f"{theory['largest_step_size']:.3g}{batches}, which is one hypothesis of the Nesterov paper's theorems."
+        + (f" Yours is {theory['step_size']:g}." if known(theory["step_size"]) else "")
     )
     if settings := theory["prescription"]:
         basis = (
@@ -127,7 +127,7 @@ def _open_questions(summary: Summary) -> Iterator[str]:
     elif not known(summary["prescribed_momentum"]):
         yield "No momentum is prescribed: that needs a training with a known step size, and a positive μ at its end."
     if theory and not known(theory["step_size"]):
-        yield "No step size of SGD is known, so none was judged; give step_size."
+        yield "SGD's step size is not known at every checkpoint, so the bound on η was not judged; give step_size."
     if summary.get("noise") and len(summary["checkpoints"]) < 2:
         yield "One checkpoint cannot tell additive from multiplicative noise."
     yield "Only the measured points were seen, so elsewhere the landscape may be less benign."

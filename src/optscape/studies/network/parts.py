@@ -11,6 +11,7 @@ from optscape.geometry.gradient_noise import fit_noise
 from optscape.geometry.line_probe import probe_line
 from optscape.measurements.checkpoints import Target, aiming_toward, measure_point, principal_plane, strict_minimiser
 from optscape.measurements.surfaces import by_layer, layers_of, survey
+from optscape.objectives.batched.engine import Engine
 from optscape.objectives.landscape import Landscape
 from optscape.runtime.progress import track
 from optscape.studies.network.settings import AtEach, Measuring
@@ -72,13 +73,19 @@ def _series(settings: Measuring, stops: Sequence[Stop], measured: pd.DataFrame, 
     if "least_eigenvalue" in series:
         mu, end = math.nan, series.iloc[-1]
         if len(stops) > 1:
-            toward = aiming_toward(loads, Target(last.point, end.loss))
+            toward = aiming_toward(loads, last, Target(last.point, end.loss))
             series = series.assign(distance_to_last=toward.distance, aiming_toward_last=toward.aiming)
         if end.least_eigenvalue > end.least_residual and (minimiser := strict_minimiser(last)):
-            toward = aiming_toward(loads, minimiser)
+            toward = aiming_toward(loads, last, minimiser)
             series = series.assign(distance_to_minimiser=toward.distance, aiming=toward.aiming)
             mu = float(np.nanmin([minimiser.least_eigenvalue, *toward.aiming]))
         found["theory"] = judge(series, noise, mu)
     if series.step_size.isna().all() and any(stop.optimiser for stop in stops):
         found["notes"].append("The checkpoints' optimiser is not plain SGD with one step size, so it has no threshold.")
+    decay = stops[-1].optimiser.get("weight_decay")
+    if decay and isinstance(last, Engine) and decay != last.terms.weight_decay:
+        found["notes"].append(
+            f"The checkpoints' optimiser has a weight decay of {decay:g}, and the measured loss one of "
+            f"{last.terms.weight_decay:g}. Set weight_decay to change the latter."
+        )
     return found | {"checkpoints": series}

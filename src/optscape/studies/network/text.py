@@ -12,6 +12,7 @@ __all__ = ["TERMS", "answer", "sections"]
 TERMS = {
     "L, sharpness": "The Hessian's largest eigenvalue, which is the loss's curvature in its steepest direction.",
     "ε, negative curvature": "Minus the Hessian's least eigenvalue, where that is negative.",
+    "loss": "The mean over all rows. A model is measured in evaluation mode, so dropout is off.",
     "residual": "‖Hv − λv‖ for a computed eigenvalue λ and its vector v. A true eigenvalue lies that close to λ.",
     "trace": "The sum of all eigenvalues. It is estimated from random vectors, with a 95% interval.",
     "μ, aiming constant": "2(∇f(w)·(w − z) − f(w) + f(z))/‖w − z‖², where z is the minimiser nearest to the weights w. "

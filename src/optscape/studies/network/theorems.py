@@ -27,7 +27,7 @@ def optimiser_columns(given: Mapping[str, Any], saved: Mapping[str, Any]) -> dic
     values |= {"nesterov": saved.get("nesterov")} | {key: value for key, value in given.items() if value is not None}
     eta, beta = values["step_size"], values["momentum"]
     threshold = 2 * (1 + beta) / eta / (1 + 2 * beta if values["nesterov"] else 1)
-    return {"step_size": eta, "momentum": beta, "threshold": threshold}
+    return {"step_size": eta, "momentum": math.nan if math.isnan(eta) else beta, "threshold": threshold}
 
 
 def judge(series: pd.DataFrame, noise: NoiseFit | None, mu: float) -> dict[str, Any]:
