@@ -33,14 +33,16 @@ def test_help_loads_no_numerical_library():
 
 def test_the_example_studies_run(optscape):
     studies = configured(EXAMPLES / "config.yaml").studies
-    valley, machines, waves = (
+    valley, machines, waves, race = (
         resolve_name(f"optscape.studies.{study.kind}.entry:run_study")(study)["summary"] for study in studies.values()
     )
     assert (valley["status"], valley["convexity"]) == ("benign", pytest.approx(-0.02))
     assert (machines["rows"], machines["features"], len(machines["ranking"])) == (300, 8, 8)
     assert (waves["final_loss"] < 1e-10, waves["geometry"]["rank"]) == (True, 16)
+    assert {row["method"] for row in race["ranking"]} == {"Adam", "Heavy ball"}
 
 
+@pytest.mark.thorough
 def test_an_equinox_model_is_trained_saved_and_probed_again(optscape):
     model = [
         "probe",

@@ -255,6 +255,7 @@ rule join:
 """
 
 
+@pytest.mark.thorough
 def test_jobs_after_a_checkpoint_are_cached_and_never_stale(tmp_path):
     paper = Paper.bare(tmp_path, AFTER_A_CHECKPOINT, steps_py="def same(value): return value")
     paper.build()

@@ -11,7 +11,6 @@ from zipfile import ZipFile
 import pandas as pd
 import pytest
 from paper.outside import READERS, Paper
-from pipeline.project import seeds
 
 from optscape import GaussianNoise, GradientDescent, InputError, exact_moments
 from optscape.paper.bundle import write_bundle
@@ -188,7 +187,8 @@ def moved(paper, rng):
     paper.root = paper.root.rename(paper.root.with_name(f"moved {rng.randrange(10**6)}"))
 
 
-@pytest.mark.parametrize("seed", seeds(1, 11))
+@pytest.mark.thorough
+@pytest.mark.parametrize("seed", range(11))
 def test_after_random_edits_the_build_equals_a_clean_one(paper, tmp_path, seed):
     rng = random.Random(seed)
     paper.readers = rng.sample(sorted(READERS), 6) if seed else ["parquet", "hdf5", "safetensors", "sqlite", "variable"]

@@ -11,7 +11,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from py_compile import PycInvalidationMode
 
-import pytest
 import yaml
 
 from optscape.pipeline.layout import workflow_folder
@@ -123,8 +122,3 @@ class Project:
     def outputs(self):
         """Without the receipts, since a study's receipt names the folder that it was built in."""
         return {name: digest for name, digest in self.digests().items() if not name.startswith("results/receipts/")}
-
-
-def seeds(usual, thorough):
-    """The first few run in `make test`, and all in `make test-thorough`."""
-    return [*range(usual), *(pytest.param(seed, marks=pytest.mark.thorough) for seed in range(usual, thorough))]

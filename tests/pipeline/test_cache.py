@@ -150,6 +150,7 @@ def test_an_absent_gpu_is_named_before_any_output_is_removed(project):
     assert project.stale("paper") == set()
 
 
+@pytest.mark.thorough
 def test_students_in_batches_give_what_they_give_alone(project):
     targets = ("figures/tables/students.csv", "figures/data/student_landscape.csv")
     project.build(*targets, config=["students={seeds: 2}"])
@@ -159,6 +160,7 @@ def test_students_in_batches_give_what_they_give_alone(project):
         pd.testing.assert_frame_equal(pd.read_csv(project.root / name), expected, rtol=1e-5, atol=0)
 
 
+@pytest.mark.thorough
 def test_files_named_by_absolute_paths_are_followed_through_moves_and_copies(project, tmp_path):
     outside, inside, study = tmp_path / "outside.txt", project.root / "inside.txt", "results/studies/bowl.zip"
     for file in (outside, inside):

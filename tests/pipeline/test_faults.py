@@ -8,7 +8,7 @@ from contextlib import suppress
 
 import pandas as pd
 import pytest
-from pipeline.project import SMALL, Project, seeds
+from pipeline.project import SMALL, Project
 
 pytestmark = pytest.mark.xdist_group("small build")
 
@@ -29,7 +29,8 @@ def wait_for(condition):
         time.sleep(0.02)
 
 
-@pytest.mark.parametrize("seed", seeds(1, 41))
+@pytest.mark.thorough
+@pytest.mark.parametrize("seed", range(41))
 def test_the_same_command_finishes_a_stopped_build_with_the_same_bytes(unbroken, tmp_path, seed):
     reference, project = unbroken, Project.with_study(tmp_path)
     # The moment is a number of finished jobs and a delay, so that it falls within the build on any machine.
@@ -77,6 +78,7 @@ def test_a_second_build_is_refused_and_a_job_ends_with_its_killed_build(unbroken
     assert project.outputs()[target] == unbroken.outputs()[target]
 
 
+@pytest.mark.thorough
 def test_a_full_disk_leaves_no_figure_and_the_next_build_mends_it(unbroken, tmp_path):
     project = unbroken.copy(tmp_path / "moved")
     (project.root / RACE).unlink()
@@ -98,6 +100,7 @@ def test_a_truncated_intermediate_is_computed_again_and_never_drawn(unbroken, tm
     assert not (project.root / RACE).exists()
 
 
+@pytest.mark.thorough
 def test_a_diverging_seed_is_a_status_in_its_table(unbroken, tmp_path):
     project = unbroken.copy(tmp_path / "moved")
     project.build("figures/tables/students.csv", "figures/student_landscape.png", config=["students={step_size: 50}"])
@@ -105,6 +108,7 @@ def test_a_diverging_seed_is_a_status_in_its_table(unbroken, tmp_path):
     assert "& diverged &" in (project.root / "figures/tables/students.tex").read_text()
 
 
+@pytest.mark.thorough
 def test_a_study_that_crashes_fails_the_build_but_keep_going_finishes_the_rest(unbroken, tmp_path):
     project = unbroken.copy(tmp_path / "moved")
     project.append("code/bowl.py", "import os\nos.abort()\n")

@@ -57,7 +57,7 @@ def test_every_figure_comes_in_three_formats_with_truetype_fonts(built):
         assert (b"/Type3" in pdf, b"/FontFile2" in pdf, b"<svg" in svg, png[1:4]) == (False, True, True, b"PNG")
 
 
-@pytest.mark.parametrize("width", ["full", "column"])
+@pytest.mark.parametrize("width", ["full", pytest.param("column", marks=pytest.mark.thorough)])
 def test_no_text_of_any_figure_overlaps_or_is_cut_off(project, width):
     project.build(config=[STUDY, f"style={{width: {width}}}"])
     logs = list(project.root.glob("logs/figures/**/*.log"))
@@ -167,6 +167,7 @@ def test_a_change_of_style_computes_nothing(project):
     assert {name.partition("/")[0] for name in project.stale(config=[STUDY, "style={font: sans}"])} == {"figures"}
 
 
+@pytest.mark.thorough
 def test_redone_jobs_give_the_same_bytes(project):
     before = project.digests()
     project.build("-R", "write_report", "write_ledger", "project_student", "--until", "write_ledger", config=[STUDY])

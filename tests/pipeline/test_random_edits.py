@@ -7,7 +7,7 @@ import shutil
 
 import pytest
 import yaml
-from pipeline.project import SMALL, Project, seeds
+from pipeline.project import SMALL, Project
 
 pytestmark = pytest.mark.xdist_group("small build")
 
@@ -121,7 +121,8 @@ EDITS = [
 ]
 
 
-@pytest.mark.parametrize("seed", seeds(1, 21))
+@pytest.mark.thorough
+@pytest.mark.parametrize("seed", range(21))
 def test_the_incremental_build_equals_a_clean_one(unbroken, tmp_path, seed):
     rng, project = random.Random(seed), unbroken.copy(tmp_path / "incremental")
     for rounds_left in reversed(range(3 if seed else 2)):
