@@ -11,7 +11,7 @@ permissions:
 jobs:
   test:
     runs-on: ubuntu-latest
-    timeout-minutes: 20
+    timeout-minutes: 30
     strategy:
       matrix:
         python: ["3.11", "3.13"]
@@ -22,9 +22,6 @@ jobs:
           python-version: ${{ matrix.python }}
           cache: pip
       - run: .ci/run
-        env:
-          # PyTorch's CPU build is a tenth of the size of the default one.
-          PIP_EXTRA_INDEX_URL: https://download.pytorch.org/whl/cpu
 
   figures:
     runs-on: ubuntu-latest
