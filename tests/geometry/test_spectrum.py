@@ -114,6 +114,7 @@ def test_a_large_negative_eigenvalue_does_not_hide_the_top_one(lowest, tolerance
     assert pairs.values[0] == pytest.approx(1.3, rel=0.01)
 
 
+@pytest.mark.thorough
 def test_a_differential_equation_has_its_closed_form_hessian():
     """y′ = Σp − y from 0 gives y(1) = (1 − 1/e)Σp."""
 

@@ -52,6 +52,7 @@ def test_an_unread_variable_reruns_nothing_and_an_unset_one_counts(tmp_path):
 
 
 @pytest.mark.skipif(not Path("/dev/shm").is_dir(), reason="needs /dev/shm")
+@pytest.mark.thorough
 def test_data_in_shared_memory_and_a_project_inside_the_compilation_cache(tmp_path):
     with tempfile.NamedTemporaryFile("w", dir="/dev/shm") as shared:
         paper = one_job(tmp_path / "paper", f"return [open({shared.name!r}).read(), open('own.txt').read()]")
@@ -85,6 +86,7 @@ def test_a_jobs_scratch_files_do_not_count(tmp_path):
     assert paper.stale() == set()
 
 
+@pytest.mark.thorough
 def test_a_link_that_was_resolved_and_a_listing_by_another_program(tmp_path):
     body = "import subprocess; return [open(os.path.realpath('latest')).read(), subprocess.getoutput('cat *.part')]"
     paper = one_job(tmp_path, body)
@@ -99,6 +101,7 @@ def test_a_link_that_was_resolved_and_a_listing_by_another_program(tmp_path):
     assert paper.stale() == {"one.json"}
 
 
+@pytest.mark.thorough
 def test_a_variable_that_a_forked_worker_reads(tmp_path):
     paper = one_job(
         tmp_path, "import multiprocessing as m; return m.get_context('fork').Pool(1).map(os.getenv, ['SCALE'])"

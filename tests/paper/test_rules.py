@@ -162,6 +162,7 @@ rule reader:
 """
 
 
+@pytest.mark.thorough
 def test_a_job_that_reads_anothers_output_unasked_waits_for_it_from_then_on(tmp_path):
     code = "import json\ndef source(value): return [value]\ndef reader(): return json.load(open('results/source.json'))"
     paper = Paper.bare(tmp_path, READS_UNDECLARED, steps_py=code)
@@ -265,6 +266,7 @@ def test_jobs_after_a_checkpoint_are_cached_and_never_stale(tmp_path):
     assert json.loads(paper.text("results/joined.json")) == [["a", 2]]
 
 
+@pytest.mark.thorough
 def test_a_stale_job_behind_an_ancient_input_reruns(tmp_path):
     first = RULE.format("a", 'project.add("a.json")', "m:one")
     second = RULE.format("b", 'project.add("b.json")', "m:one").replace(

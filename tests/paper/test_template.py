@@ -102,6 +102,7 @@ def test_the_manuscript_quotes_the_numbers_and_follows_the_files_that_latex_read
     assert "figures/tables/final_values.tex is used, but it is left from an earlier build" in paper.fails("manuscript")
 
 
+@pytest.mark.thorough
 def test_a_bundle_is_anonymous_and_builds_again_from_its_own_wheel(built, paper, tmp_path):
     paper.append(".env", "SECRET=1")
     paper.replace("Snakefile", 'numbers("race")', 'numbers("renamed")')

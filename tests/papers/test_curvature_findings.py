@@ -133,6 +133,7 @@ def test_the_worked_case_of_one_half_follows_from_the_printed_theorem():
     assert curvature_lemmas.worked_case(PrintedSchedule(0.5, 0.3, 5.0), t, *formulas).outcome == "holds"
 
 
+@pytest.mark.thorough
 def test_no_verdict_on_a_lemma_turns_on_the_seed_and_each_failure_is_explained():
     settings = Lemmas(points=200, seed=7)
     results = [curvature_lemmas.check_lemmas(settings), regularisers.regularisers(settings)]

@@ -70,6 +70,7 @@ def test_a_dry_run_with_other_settings_leaves_the_cache_valid(project):
     assert project.stale("paper") == set()
 
 
+@pytest.mark.thorough
 def test_a_changed_setting_reaches_the_output_and_changing_back_restores_it(project):
     table = project.root / "figures/tables/students.csv"
     before = table.read_text()
@@ -141,6 +142,7 @@ def test_a_file_that_was_there_before_the_first_build_is_not_replaced(tmp_path, 
     assert (tmp_path / file).read_text() == "mine"
 
 
+@pytest.mark.thorough
 def test_an_absent_gpu_is_named_before_any_output_is_removed(project):
     before = project.digests()["results/students/0.zip"]
     done = project.snakemake("paper", config=["device=gpu"], check=False, within=["env", "JAX_PLATFORMS=cpu"])

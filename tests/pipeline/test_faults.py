@@ -91,6 +91,7 @@ def test_a_full_disk_leaves_no_figure_and_the_next_build_mends_it(unbroken, tmp_
     assert project.outputs() == unbroken.outputs()
 
 
+@pytest.mark.thorough
 def test_a_truncated_intermediate_is_computed_again_and_never_drawn(unbroken, tmp_path):
     project = unbroken.copy(tmp_path / "moved")
     os.truncate(project.root / "results/race.zip", 1000)
