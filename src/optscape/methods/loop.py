@@ -41,7 +41,8 @@ class Loop:
     function: Function
     observers: list[Observer] | None
     draw: Draw | None
-    batch: Batch
+    batch: Batch | None
+    """None where the steps see `function`. A second copy of its data would keep XLA from sharing the forward pass."""
     rules: tuple[Rule, ...]
     runs: int | None = field(metadata={"static": True})
     every: int = field(metadata={"static": True})
@@ -106,7 +107,8 @@ class Loop:
 
     def _step(self, rule: Rule, state: State, coefficients: Coefficients, draw: Tree) -> State:
         def one(state: State, draw: Tree) -> State:
-            return self.carried(rule(state, Partial(call, self.batch, draw), coefficients))
+            loss = self.function if self.batch is None else Partial(call, self.batch, draw)
+            return self.carried(rule(state, loss, coefficients))
 
         return State(*self._each_run(one)(state, draw))
 

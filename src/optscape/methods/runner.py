@@ -11,7 +11,7 @@ import jax
 import numpy as np
 from jax.tree_util import Partial
 
-from optscape.arrays import Array, Tree
+from optscape.arrays import Tree
 from optscape.errors import DivergenceWarning, InputError, outside_level, require_at_most, require_count
 from optscape.methods.chunks import chunks
 from optscape.methods.loop import Batch, Loop, Observer, run_chunk
@@ -129,7 +129,8 @@ def _run(
     traced = partial(as_objective(objective).traced, order=1 if all(isinstance(m, Method) for m in methods) else 2)
     function = traced(starts[0])
     batch, draw = _batches(traced, function, noise, starts[0])
-    rules, first_states = zip(*(prepare(method, starts, Partial(call, batch, draw)) for method in methods), strict=True)
+    loss = function if batch is None else Partial(call, batch, draw)
+    rules, first_states = zip(*(prepare(method, starts, loss) for method in methods), strict=True)
     loop = Loop(
         function=function,
         observers=None if observe is None else [_observer(observe, state) for state in first_states],
@@ -176,17 +177,13 @@ def _run(
 
 def _batches(
     traced: Callable[..., Function], function: Function, noise: Noise | None, start: Tree
-) -> tuple[Batch, Tree]:
-    """What the steps see, and the shapes of one run's draw."""
+) -> tuple[Batch | None, Tree]:
+    """What the steps see if it is not the function, and the shapes of one run's draw."""
     if noise is None:
-        return Partial(_whole, function), None
+        return None, None
     draw_input = noise.draw_inputs(0, 1)(1)[0]
     draw = jax.eval_shape(lambda: _first_row(noise.draw(draw_input, flatten(start).size, np.arange(1)), axis=-1))
     return Partial(noise.batch, traced(start, *noise.arguments) if noise.arguments else function), draw
-
-
-def _whole(function: Function, _: None, point: Tree) -> Array:
-    return function(point)
 
 
 def _observer(observe: Observer, states: State) -> Observer:
